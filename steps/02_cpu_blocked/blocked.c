@@ -56,9 +56,9 @@ static void sgemm_packed(gemm_problem p)
     multiply_by_blocks(p, scratch(sizeof(float[SQUARE][SQUARE])));
 }
 
-/// The micro-kernel's blocks. A panel of A, TILE_M x BLOCK_K, stays in the first-level cache while it meets
-/// every panel of a block of B, BLOCK_K x BLOCK_N, which stays in the second.
-enum { BLOCK_K = 512, BLOCK_N = 8 * TILE_N };
+/// The micro-kernel's blocks. A panel of A, TILE_M x BLOCK_K, stays near the core while it meets every
+/// panel of a block of B, BLOCK_K x BLOCK_N, which stays in the second-level cache.
+enum { BLOCK_K = 1024, BLOCK_N = 4 * TILE_N };
 
 /// Packs up to TILE_M rows of A in the order that the micro-kernel reads them: [k][TILE_M].
 static void pack_a_panel(float *panel, matrix a)
@@ -100,8 +100,8 @@ static void multiply_strip(matrix c, const float *a_panel, const float *b_panels
 /// Packs BLOCK_K columns of A and rows of B, multiplies them, and moves on along K.
 ///
 /// The pragmas are all that threads take. Each `omp for` shares out its loop, and unless told `nowait`, ends
-/// when all have finished. The threads pack together and share the result. Then each takes four strips
-/// at a time, whenever it is free, so a slow core holds nobody up. No two write the same element of C.
+/// when all have finished. The threads pack together and share the result. Then each takes more strips
+/// whenever it is free, so a slow core holds nobody up. No two write the same element of C.
 static void multiply_by_panels(gemm_problem p, bool threads)
 {
     const size_t line_bytes = (size_t)smaller(p.k, BLOCK_K) * sizeof(float);
@@ -113,13 +113,13 @@ static void multiply_by_panels(gemm_problem p, bool threads)
     for (int k0 = 0; k0 < p.k; k0 += BLOCK_K) {
         const int depth = smaller(BLOCK_K, p.k - k0);
         const float beta = k0 == 0 ? p.beta : 1;  // later blocks add to what the first one left
-#pragma omp for schedule(dynamic, 4) nowait
-        for (int row = 0; row < p.m; row += TILE_M)
-            pack_a_panel(&a_panels[(ptrdiff_t)row * depth], block_of(p.a, row, k0, TILE_M, depth));
-#pragma omp for schedule(dynamic)
+#pragma omp for schedule(dynamic) nowait
         for (int col = 0; col < p.n; col += BLOCK_N)
             pack_b_block(&b_panels[(ptrdiff_t)col * depth], block_of(p.b, k0, col, depth, BLOCK_N));
-#pragma omp for schedule(dynamic, 4) collapse(2)
+#pragma omp for schedule(dynamic, 2)
+        for (int row = 0; row < p.m; row += TILE_M)
+            pack_a_panel(&a_panels[(ptrdiff_t)row * depth], block_of(p.a, row, k0, TILE_M, depth));
+#pragma omp for schedule(guided, 2) collapse(2)
         for (int col = 0; col < p.n; col += BLOCK_N)
             for (int row = 0; row < p.m; row += TILE_M)
                 multiply_strip(block_of(p.c, row, col, TILE_M, BLOCK_N), &a_panels[(ptrdiff_t)row * depth],

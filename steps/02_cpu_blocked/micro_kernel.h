@@ -18,8 +18,9 @@ enum { LANES = 4, TILE_M = 4, TILE_VECTORS = 2 };  // SSE2: 8 of 16, as each pro
 #endif
 enum { TILE_N = TILE_VECTORS * LANES };
 
-/// A new panel of A comes from far away, so its values are asked for this many floats early.
-enum { PREFETCH_AHEAD = 32 * TILE_M };
+/// The panels come from a slower cache, so their values are asked for this many k early.
+enum { A_AHEAD = 32, B_AHEAD = 16 };
+enum { CACHE_LINE_FLOATS = 16 };
 
 /// LANES floats that + and * work on all at once. GCC and Clang turn them into the CPU's own instructions.
 /// The other two attributes let a pointer to one point at any float.
@@ -45,7 +46,9 @@ WHOLE_VECTORS static inline void multiply_tile(float *c, int64_t ld, const float
     vector acc[TILE_M][TILE_VECTORS] = {0};
     for (int k = 0; k < depth; k++, a_panel += TILE_M, b_panel += TILE_N) {
         const vector *b = (const vector *)b_panel;
-        __builtin_prefetch(&a_panel[PREFETCH_AHEAD]);
+        __builtin_prefetch(&a_panel[A_AHEAD * TILE_M]);
+        for (int j = 0; j < TILE_N; j += CACHE_LINE_FLOATS)
+            __builtin_prefetch(&b_panel[B_AHEAD * TILE_N + j]);
 #pragma GCC unroll TILE_M
         for (int i = 0; i < TILE_M; i++)
             for (int j = 0; j < TILE_VECTORS; j++)

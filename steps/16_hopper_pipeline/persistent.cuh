@@ -21,8 +21,10 @@ static __global__ void __launch_bounds__(Method::tile::THREADS, 1)
     const int operand = warp - Tile::CONSUMER_WARPS;
     const bool produces = operand >= 0 && operand < PRODUCERS && lane_index() == 0;
 
-    if (produces)
-        tma_prefetch_map(&plan.maps[operand]);
+    if (produces) {
+        tma_prefetch_map(&plan.maps[operand][0]);
+        tma_prefetch_map(&plan.maps[operand][1]);
+    }
     if (threadIdx.x == 0)
         init_ring(shared, plan);
     __syncthreads();

@@ -8,10 +8,10 @@
 
 /// A *job* is one slice of K for one cluster's tiles: one tile, or two that share their rows or columns.
 struct hopper_plan {
-    CUtensorMap maps[2];  ///< of A and B
+    CUtensorMap maps[2][2];  ///< [A or B][a whole tile, or the short one at the edge]
     CUtensorMap c_map;
-    int loaded_lines[2];  ///< that arrive in a stage, of A and of B
-    gemm_problem p;       ///< if K is split, its C is the slices' results
+    int edge_line[2], edge_lines[2];  ///< where the last tile of A and of B starts, and its lines
+    gemm_problem p;                   ///< if K is split, its C is the slices' results
     k_split split;
     int m;                     ///< rows of the real C
     int cluster_m, cluster_n;  ///< tiles in a cluster, down and across
@@ -28,6 +28,16 @@ static inline bool can_store_boxes(const gemm_problem &p, int block_n)
            p.c.cols * bytes % CHUNK_BYTES == 0;
 }
 
+/// The `sharers` blocks that want the same tile each load a part of it. TMA is slow to make up zeros, so the
+/// last tile gets a box that ends where the operand does.
+static inline void map_operand(hopper_plan &plan, int operand, matrix lines, int tile_lines, int sharers)
+{
+    plan.edge_line[operand] = (lines.rows - 1) / tile_lines * tile_lines;
+    plan.edge_lines[operand] = round_up(lines.rows - plan.edge_line[operand], 8 * sharers);
+    plan.maps[operand][0] = tensor_map(lines, tile_lines / sharers);
+    plan.maps[operand][1] = tensor_map(lines, plan.edge_lines[operand] / sharers);
+}
+
 /// `p` has K contiguous in A and B. `clusters` allows pairs of blocks.
 template <typename Tile>
 static hopper_plan make_plan(const gemm_problem &p, int slices, bool clusters)
@@ -42,12 +52,8 @@ static hopper_plan make_plan(const gemm_problem &p, int slices, bool clusters)
     plan.jobs_m = tiles_m / plan.cluster_m;
     plan.jobs_n = tiles_n / plan.cluster_n;
 
-    // Blocks that share a tile each load half of it. TMA is slow to make up zeros, so an operand with fewer
-    // lines than a tile gets a smaller box.
-    plan.loaded_lines[0] = min(Tile::BLOCK_M, round_up(p.m, 8 * plan.cluster_n));
-    plan.loaded_lines[1] = min(Tile::BLOCK_N, round_up(p.n, 8 * plan.cluster_m));
-    plan.maps[0] = tensor_map(p.a, plan.loaded_lines[0] / plan.cluster_n);
-    plan.maps[1] = tensor_map(transposed(p.b), plan.loaded_lines[1] / plan.cluster_m);
+    map_operand(plan, 0, p.a, Tile::BLOCK_M, plan.cluster_n);
+    map_operand(plan, 1, transposed(p.b), Tile::BLOCK_N, plan.cluster_m);
 
     plan.split = plan_split(p, slices, MMA_M, Tile::RUN_TILES * Tile::BLOCK_K,
                             Tile::TYPE == TYPE_I8 ? TYPE_I32 : TYPE_F32);

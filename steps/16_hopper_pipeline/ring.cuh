@@ -56,17 +56,25 @@ __device__ __forceinline__ void init_ring(Tile &shared, const hopper_plan &plan)
     mbarrier_init_fence();
 }
 
+/// The lines of an operand that the producer ever loads: fewer than a tile's, if its only tile is short.
+__device__ __forceinline__ int loaded_lines(const hopper_plan &plan, int operand, int tile_lines)
+{
+    return plan.edge_line[operand] == 0 ? plan.edge_lines[operand] : tile_lines;
+}
+
 /// The consumers write zeros, once, to the lines that the producers will leave out of every stage.
 template <typename Tile>
 __device__ __forceinline__ void clear_unloaded_lines(Tile &shared, const hopper_plan &plan)
 {
     constexpr int CONSUMERS = Tile::CONSUMER_WARPS * WARP_SIZE;
-    if (plan.loaded_lines[0] == Tile::BLOCK_M && plan.loaded_lines[1] == Tile::BLOCK_N)
+    const int a_lines = loaded_lines(plan, 0, Tile::BLOCK_M);
+    const int b_lines = loaded_lines(plan, 1, Tile::BLOCK_N);
+    if (a_lines == Tile::BLOCK_M && b_lines == Tile::BLOCK_N)
         return;
 #pragma unroll 1
     for (int i = (int)threadIdx.x; i < Tile::STAGE_BYTES / CHUNK_BYTES; i += CONSUMERS) {
         const int in_b = i - Tile::BLOCK_M * LINE_CHUNKS;
-        if (in_b < 0 ? i < plan.loaded_lines[0] * LINE_CHUNKS : in_b < plan.loaded_lines[1] * LINE_CHUNKS)
+        if (in_b < 0 ? i < a_lines * LINE_CHUNKS : in_b < b_lines * LINE_CHUNKS)
             continue;
         for (int s = 0; s < Tile::STAGES; s++)
             *(in_b < 0 ? (uint4 *)shared.a[s] + i : (uint4 *)shared.b[s] + in_b) = uint4{};
@@ -84,28 +92,36 @@ __device__ __forceinline__ void produce(Tile &shared, const hopper_plan &plan, i
     constexpr uint16_t BOTH_BLOCKS = 0b11;
     const bool multicast = (operand == 0 ? plan.cluster_n : plan.cluster_m) == 2;
     const int rank = cluster_rank();
-    const int tile_bytes = (operand == 0 ? Tile::BLOCK_M : Tile::BLOCK_N) * LINE_BYTES;
-    const int lines = plan.loaded_lines[operand];
-    const int my_half = multicast ? rank * lines / 2 : 0;
-    uint8_t *tiles = (operand == 0 ? shared.a[0] : shared.b[0]) + my_half * LINE_BYTES;
+    const int tile_lines = operand == 0 ? Tile::BLOCK_M : Tile::BLOCK_N;
+    uint8_t *tiles = operand == 0 ? shared.a[0] : shared.b[0];
 
+    // A short box leaves old lines in its stage, which only reach sums that are never stored. It waits until
+    // every stage has been written in full, so that the tensor cores never read what nobody wrote.
+    int unwritten = plan.edge_line[operand] == 0 ? 0 : Tile::STAGES;
     ring_place place = {0, 1};  // on the first lap every stage is empty already
     for (int index = first_job(plan); index < plan.jobs; index += job_stride(plan)) {
         const job now = job_at<Tile>(plan, index, rank);
-        const int line = (operand == 0 ? now.tile.row : now.tile.col) + my_half;
+        const int line = operand == 0 ? now.tile.row : now.tile.col;
+        const bool at_edge = line == plan.edge_line[operand];
 #pragma unroll 1
         for (int t = 0; t < now.k_tiles; t++, advance<Tile>(place)) {
+            const bool short_box = at_edge && unwritten == 0;
+            const int lines = short_box ? plan.edge_lines[operand] : tile_lines;
+            const CUtensorMap *map = &plan.maps[operand][short_box];
             uint64_t *full = &shared.full[place.stage];
-            uint8_t *tile = tiles + place.stage * tile_bytes;
+            uint8_t *tile = tiles + place.stage * tile_lines * LINE_BYTES;
             const int k0 = now.k0 + t * Tile::BLOCK_K;
+            const int my_half = rank * (lines / 2);
+            unwritten = max(unwritten - 1, 0);
+
             mbarrier_wait(&shared.empty[place.stage], place.parity);
             if (t == 0 && operand == 0)
                 shared.jobs[place.stage] = now;
             mbarrier_arrive_expect(full, lines * LINE_BYTES);
             if (multicast)
-                tma_load_multicast(tile, &plan.maps[operand], k0, line, full, BOTH_BLOCKS);
+                tma_load_multicast(tile + my_half * LINE_BYTES, map, k0, line + my_half, full, BOTH_BLOCKS);
             else
-                tma_load(tile, &plan.maps[operand], k0, line, full);
+                tma_load(tile, map, k0, line, full);
         }
     }
 
