@@ -13,16 +13,27 @@ __device__ __forceinline__ void store_column_of(const gemm_problem &p, int row, 
 {
     Element *c = (Element *)p.c.data + row * p.c.ld + col;
     const int rows = col < p.n ? p.m - row : 0;
-    if (p.beta == 0) {
+    // All the loads come first. One that followed a store would have to wait for it, in case they overlap.
+    Element values[ROWS] = {};
+    if (p.beta != 0) {
+        const Element *old = c;
 #pragma unroll
-        for (int i = 0; i < ROWS; i++)
+        for (int i = 0; i < ROWS; i++, old += p.c.ld)
             if (i < rows)
-                c[i * p.c.ld] = output(p.alpha, sums[i], 0, Element{});
+                values[i] = *old;
+    }
+#pragma unroll
+    for (int i = 0; i < ROWS; i++)
+        values[i] = output(p.alpha, sums[i], p.beta, values[i]);
+    if (rows >= ROWS) {
+#pragma unroll
+        for (int i = 0; i < ROWS; i++, c += p.c.ld)
+            *c = values[i];
     } else {
 #pragma unroll
-        for (int i = 0; i < ROWS; i++)
+        for (int i = 0; i < ROWS; i++, c += p.c.ld)
             if (i < rows)
-                c[i * p.c.ld] = output(p.alpha, sums[i], p.beta, c[i * p.c.ld]);
+                *c = values[i];
     }
 }
 

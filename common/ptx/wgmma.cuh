@@ -46,35 +46,42 @@ __device__ __forceinline__ void wgmma_results(int32_t *acc)
 // Inline assembly has no arrays, so an instruction N columns wide names its N / 2 accumulators one by one.
 // Operands 0 to 2 are the two descriptors and `accumulate`.
 #define WGMMA_NAMES_8 "%3, %4, %5, %6"
-#define WGMMA_NAMES_32                                                                                       \
-    WGMMA_NAMES_8                                                                                            \
-    ", %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18"
-#define WGMMA_NAMES_64                                                                                       \
-    WGMMA_NAMES_32                                                                                           \
-    ", %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34"
-#define WGMMA_NAMES_128                                                                                      \
-    WGMMA_NAMES_64                                                                                           \
-    ", %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53,"       \
-    " %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66"
-#define WGMMA_NAMES_192                                                                                      \
-    WGMMA_NAMES_128                                                                                          \
-    ", %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85,"       \
-    " %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98"
-#define WGMMA_NAMES_256                                                                                      \
-    WGMMA_NAMES_192                                                                                          \
-    ", %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114,"       \
-    " %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130"
+#define WGMMA_NAMES_16 WGMMA_NAMES_8 ", %7, %8, %9, %10"
+#define WGMMA_NAMES_32 WGMMA_NAMES_16 ", %11, %12, %13, %14, %15, %16, %17, %18"
+#define WGMMA_NAMES_48 WGMMA_NAMES_32 ", %19, %20, %21, %22, %23, %24, %25, %26"
+#define WGMMA_NAMES_64 WGMMA_NAMES_48 ", %27, %28, %29, %30, %31, %32, %33, %34"
+#define WGMMA_NAMES_80 WGMMA_NAMES_64 ", %35, %36, %37, %38, %39, %40, %41, %42"
+#define WGMMA_NAMES_96 WGMMA_NAMES_80 ", %43, %44, %45, %46, %47, %48, %49, %50"
+#define WGMMA_NAMES_112 WGMMA_NAMES_96 ", %51, %52, %53, %54, %55, %56, %57, %58"
+#define WGMMA_NAMES_128 WGMMA_NAMES_112 ", %59, %60, %61, %62, %63, %64, %65, %66"
+#define WGMMA_NAMES_144 WGMMA_NAMES_128 ", %67, %68, %69, %70, %71, %72, %73, %74"
+#define WGMMA_NAMES_160 WGMMA_NAMES_144 ", %75, %76, %77, %78, %79, %80, %81, %82"
+#define WGMMA_NAMES_176 WGMMA_NAMES_160 ", %83, %84, %85, %86, %87, %88, %89, %90"
+#define WGMMA_NAMES_192 WGMMA_NAMES_176 ", %91, %92, %93, %94, %95, %96, %97, %98"
+#define WGMMA_NAMES_208 WGMMA_NAMES_192 ", %99, %100, %101, %102, %103, %104, %105, %106"
+#define WGMMA_NAMES_224 WGMMA_NAMES_208 ", %107, %108, %109, %110, %111, %112, %113, %114"
+#define WGMMA_NAMES_240 WGMMA_NAMES_224 ", %115, %116, %117, %118, %119, %120, %121, %122"
+#define WGMMA_NAMES_256 WGMMA_NAMES_240 ", %123, %124, %125, %126, %127, %128, %129, %130"
 
 #define WGMMA_4(kind, i) kind(acc[i]), kind(acc[(i) + 1]), kind(acc[(i) + 2]), kind(acc[(i) + 3])
-#define WGMMA_16(kind, i)                                                                                    \
-    WGMMA_4(kind, i), WGMMA_4(kind, (i) + 4), WGMMA_4(kind, (i) + 8), WGMMA_4(kind, (i) + 12)
-#define WGMMA_32(kind, i) WGMMA_16(kind, i), WGMMA_16(kind, (i) + 16)
+#define WGMMA_8(kind, i) WGMMA_4(kind, i), WGMMA_4(kind, (i) + 4)
 #define WGMMA_ACC_8(kind) WGMMA_4(kind, 0)
-#define WGMMA_ACC_32(kind) WGMMA_16(kind, 0)
-#define WGMMA_ACC_64(kind) WGMMA_32(kind, 0)
-#define WGMMA_ACC_128(kind) WGMMA_ACC_64(kind), WGMMA_32(kind, 32)
-#define WGMMA_ACC_192(kind) WGMMA_ACC_128(kind), WGMMA_32(kind, 64)
-#define WGMMA_ACC_256(kind) WGMMA_ACC_192(kind), WGMMA_32(kind, 96)
+#define WGMMA_ACC_16(kind) WGMMA_8(kind, 0)
+#define WGMMA_ACC_32(kind) WGMMA_ACC_16(kind), WGMMA_8(kind, 8)
+#define WGMMA_ACC_48(kind) WGMMA_ACC_32(kind), WGMMA_8(kind, 16)
+#define WGMMA_ACC_64(kind) WGMMA_ACC_48(kind), WGMMA_8(kind, 24)
+#define WGMMA_ACC_80(kind) WGMMA_ACC_64(kind), WGMMA_8(kind, 32)
+#define WGMMA_ACC_96(kind) WGMMA_ACC_80(kind), WGMMA_8(kind, 40)
+#define WGMMA_ACC_112(kind) WGMMA_ACC_96(kind), WGMMA_8(kind, 48)
+#define WGMMA_ACC_128(kind) WGMMA_ACC_112(kind), WGMMA_8(kind, 56)
+#define WGMMA_ACC_144(kind) WGMMA_ACC_128(kind), WGMMA_8(kind, 64)
+#define WGMMA_ACC_160(kind) WGMMA_ACC_144(kind), WGMMA_8(kind, 72)
+#define WGMMA_ACC_176(kind) WGMMA_ACC_160(kind), WGMMA_8(kind, 80)
+#define WGMMA_ACC_192(kind) WGMMA_ACC_176(kind), WGMMA_8(kind, 88)
+#define WGMMA_ACC_208(kind) WGMMA_ACC_192(kind), WGMMA_8(kind, 96)
+#define WGMMA_ACC_224(kind) WGMMA_ACC_208(kind), WGMMA_8(kind, 104)
+#define WGMMA_ACC_240(kind) WGMMA_ACC_224(kind), WGMMA_8(kind, 112)
+#define WGMMA_ACC_256(kind) WGMMA_ACC_240(kind), WGMMA_8(kind, 120)
 
 // The options say: do not negate A or B (1, 1), and do not transpose them (0, 0).
 #define WGMMA_CASE(n, type, k_and_types, options, kind)                                                      \
@@ -97,14 +104,25 @@ __device__ __forceinline__ void wgmma_results(int32_t *acc)
 template <gemm_type TYPE, int N, typename Sum>
 __device__ __forceinline__ void wgmma_64xN(Sum *acc, uint64_t a, uint64_t b, bool accumulate)
 {
-    static_assert(N == 8 || N == 32 || N == 64 || N == 128 || N == 192 || N == 256);
+    static_assert(N == 8 || (N % 16 == 0 && N <= 256));
     static_assert(TYPE == TYPE_F16 || TYPE == TYPE_BF16 || TYPE == TYPE_TF32 || TYPE == TYPE_E4M3 ||
                   TYPE == TYPE_I8);
     [[maybe_unused]] int add = accumulate;
     WGMMA_WIDTH(8);
+    WGMMA_WIDTH(16);
     WGMMA_WIDTH(32);
+    WGMMA_WIDTH(48);
     WGMMA_WIDTH(64);
+    WGMMA_WIDTH(80);
+    WGMMA_WIDTH(96);
+    WGMMA_WIDTH(112);
     WGMMA_WIDTH(128);
+    WGMMA_WIDTH(144);
+    WGMMA_WIDTH(160);
+    WGMMA_WIDTH(176);
     WGMMA_WIDTH(192);
+    WGMMA_WIDTH(208);
+    WGMMA_WIDTH(224);
+    WGMMA_WIDTH(240);
     WGMMA_WIDTH(256);
 }

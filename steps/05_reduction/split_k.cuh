@@ -2,7 +2,7 @@
 /// Split-K: cut K into slices, multiply each as a problem of its own, and add up the results.
 #pragma once
 
-#include "device/launch.cuh"
+#include "03_cuda_naive/grid.cuh"
 #include "device/store_column.cuh"
 
 /// How K is cut, and where the slices' results go.
@@ -42,33 +42,37 @@ __device__ __forceinline__ gemm_problem slice_of(gemm_problem p, const k_split &
 }
 
 constexpr int ADDER_THREADS = 256;
+constexpr int ADDER_ROWS = 2;  ///< elements of C for each thread, so that it has several loads under way
 
-/// threadIdx.x picks an element of C, and the blockDim.y threads of that element share its slices. They
-/// add in a fixed order, so that the result has the same bits every time; atomics on floats would not.
+/// threadIdx.x picks a column of C, and the blockDim.y threads of that column share the slices. They add
+/// in a fixed order, so that the result has the same bits every time; atomics on floats would not.
 template <typename Sum>
 static __global__ void __launch_bounds__(ADDER_THREADS) add_slices(gemm_problem p, k_split split)
 {
-    __shared__ Sum shares[ADDER_THREADS];  // [threadIdx.y][threadIdx.x]
+    __shared__ Sum shares[ADDER_ROWS][ADDER_THREADS];  // [row][threadIdx.y][threadIdx.x]
 
-    const int64_t element = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
-    const int row = (int)(element / p.n);
-    const int col = (int)(element % p.n);
-    const Sum *first = (const Sum *)split.partial.data + row * split.partial.ld + col;
+    const position tile = tile_origin(p, ADDER_ROWS, (int)blockDim.x);
+    const int col = tile.col + (int)threadIdx.x;
+    const Sum *first = (const Sum *)split.partial.data + min(col, p.n - 1);
 
-    Sum sum = 0;
-    if (row < p.m) {
+    Sum sums[ADDER_ROWS] = {};
 #pragma unroll 8
-        for (int slice = (int)threadIdx.y; slice < split.slices; slice += (int)blockDim.y)
-            sum += first[slice * split.slice_rows * split.partial.ld];
-    }
-    shares[threadIdx.y * blockDim.x + threadIdx.x] = sum;
+    for (int slice = (int)threadIdx.y; slice < split.slices; slice += (int)blockDim.y)
+#pragma unroll
+        for (int i = 0; i < ADDER_ROWS; i++)
+            sums[i] += first[(slice * split.slice_rows + min(tile.row + i, p.m - 1)) * split.partial.ld];
+#pragma unroll
+    for (int i = 0; i < ADDER_ROWS; i++)
+        shares[i][threadIdx.y * blockDim.x + threadIdx.x] = sums[i];
     __syncthreads();
 
-    if (threadIdx.y == 0) {
-        for (unsigned y = 1; y < blockDim.y; y++)
-            sum += shares[y * blockDim.x + threadIdx.x];
-        store_column<1>(p, row, col, &sum);
-    }
+    if (threadIdx.y > 0)
+        return;
+    for (unsigned y = 1; y < blockDim.y; y++)
+#pragma unroll
+        for (int i = 0; i < ADDER_ROWS; i++)
+            sums[i] += shares[i][y * blockDim.x + threadIdx.x];
+    store_column<ADDER_ROWS>(p, tile.row, col, sums);
 }
 
 /// Follows the kernel that multiplied the slices.
@@ -77,8 +81,7 @@ static void finish_split(const gemm_problem &p, const k_split &split)
 {
     if (split.slices == 1)
         return;
-    const int sharers = split.slices >= 32 ? 8 : split.slices >= 16 ? 4 : 1;
-    const int elements = ADDER_THREADS / sharers;
-    const unsigned blocks = (unsigned)(((int64_t)p.m * p.n + elements - 1) / elements);
-    add_slices<Sum><<<blocks, dim3(elements, sharers)>>>(p, split);
+    const int sharers = split.slices > 32 ? 8 : split.slices > 16 ? 4 : split.slices > 8 ? 2 : 1;
+    const int cols = ADDER_THREADS / sharers;
+    add_slices<Sum><<<tile_count(p, ADDER_ROWS, cols), dim3(cols, sharers)>>>(p, split);
 }

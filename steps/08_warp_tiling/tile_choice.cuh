@@ -30,6 +30,7 @@ constexpr double LAUNCH_NS = 4000;            ///< starting one more kernel
 constexpr double TILE_START_NS = 500;         ///< starting one more tile
 constexpr double STORE_BYTES_PER_NS = 30;     ///< one multiprocessor, writing its tile
 constexpr double MEMORY_BYTES_PER_NS = 2500;  ///< the whole card
+constexpr double UNHIDDEN = 0.1;              ///< of reading or multiplying, what the other one fails to hide
 constexpr double WORTH_A_RIM = 0.96;          ///< a smaller gain is within the model's own error
 constexpr int SHORTEST_SLICE = 128;
 constexpr int MOST_WAVES_TO_SPLIT = 8;  ///< with more, the last wave's idle share is small anyway
@@ -43,7 +44,8 @@ static inline double estimated_ns(const gemm_problem &p, const tile_option &tile
                            elements * (slices > 1 ? 4 : type_bytes(p.c.type)) / STORE_BYTES_PER_NS;
     const double reading_ns = ((double)p.m + p.n) * p.k * type_bytes(p.a.type) / MEMORY_BYTES_PER_NS;
     const double adding_ns = LAUNCH_NS + 4.0 * p.m * p.n * (slices + 1) / MEMORY_BYTES_PER_NS;
-    return LAUNCH_NS + fmax(waves * tile_ns, reading_ns) + (slices > 1 ? adding_ns : 0);
+    const double busy_ns = fmax(waves * tile_ns, reading_ns) + UNHIDDEN * fmin(waves * tile_ns, reading_ns);
+    return LAUNCH_NS + busy_ns + (slices > 1 ? adding_ns : 0);
 }
 
 /// The best single launch.

@@ -7,7 +7,10 @@
 template <gemm_type TYPE, int M, int N, bool CLUSTERS>
 static void launch_tile(gemm_problem p, int slices)
 {
-    launch_persistent(p, tensor_sum<TYPE, M, N>{}, slices, CLUSTERS);
+    using method = tensor_sum<TYPE, M, N>;
+    const hopper_plan plan = make_plan<typename method::tile>(p, slices, CLUSTERS);
+    launch_persistent(plan, method{});
+    finish_split<sum_t<TYPE>>(p, plan.split);
 }
 
 /// `gflops` is for 16-bit inputs. A tile of eight-bit inputs holds twice the K, and takes the same time.
@@ -17,11 +20,13 @@ constexpr tile_option option(double gflops)
     return {M, N, gflops * 2 / type_bytes(TYPE), launch_tile<TYPE, M, N, (M > WGMMA_M)>};
 }
 
-/// The rates are from the sweep in the lesson.
+/// The rates are fitted to the times of many shapes, so they differ a little from the sweep in the lesson.
 template <gemm_type TYPE>
 static const tile_option TILES[] = {
-    option<TYPE, 128, 256>(6600), option<TYPE, 128, 192>(6200), option<TYPE, 128, 128>(5700),
-    option<TYPE, 128, 64>(3600),  option<TYPE, 64, 64>(2600),   option<TYPE, 64, 32>(1450),
+    option<TYPE, 128, 256>(6600), option<TYPE, 128, 224>(6500), option<TYPE, 128, 192>(6400),
+    option<TYPE, 128, 160>(6100), option<TYPE, 128, 128>(5500), option<TYPE, 128, 96>(5000),
+    option<TYPE, 128, 64>(3800),  option<TYPE, 64, 96>(3400),   option<TYPE, 64, 64>(3300),
+    option<TYPE, 64, 32>(1700),
 };
 
 template <gemm_type TYPE>
@@ -57,9 +62,13 @@ constexpr gemm_kernel fixed_kernel(const char *name,
 static const gemm_kernel kernels[] = {
     fixed_kernel<64, 32>("tile_64x32"),
     fixed_kernel<64, 64>("tile_64x64"),
+    fixed_kernel<64, 96>("tile_64x96"),
     fixed_kernel<128, 64>("tile_128x64"),
+    fixed_kernel<128, 96>("tile_128x96"),
     fixed_kernel<128, 128>("tile_128x128"),
+    fixed_kernel<128, 160>("tile_128x160"),
     fixed_kernel<128, 192>("tile_128x192"),
+    fixed_kernel<128, 224>("tile_128x224"),
     fixed_kernel<128, 256>("tile_128x256"),
     fixed_kernel<128, 256, false>("no_clusters", "128 x 256, with every block loading its own tiles"),
     pipeline_kernel<TYPE_BF16>("the tile, and the split of K, that suit the problem"),

@@ -12,12 +12,15 @@ constexpr gemm_type output_of(gemm_type type)
 }
 
 constexpr int FP8_RUN_TILES = 2;
+constexpr int MOST_HELD = 4;  ///< boxes that fit in a consumer's spare registers
 
 template <gemm_type TYPE, int M, int N>
 struct tensor_sum {
     using tile = hopper_tile<TYPE, M, N, TYPE == TYPE_E4M3 ? FP8_RUN_TILES : 1>;
     static constexpr gemm_type OUT = output_of(TYPE);
-    static constexpr int HELD = TYPE == TYPE_E4M3 || N < 128 ? 0 : 4;  // fp8 needs the registers itself
+    static constexpr int BOXES = (N * type_bytes(OUT) + LINE_BYTES - 1) / LINE_BYTES;  ///< in a strip
+    /// The first box leaves at once. fp8 needs the registers itself.
+    static constexpr int HELD = TYPE == TYPE_E4M3 ? 0 : BOXES > MOST_HELD ? MOST_HELD : BOXES - 1;
 };
 
 /// One product is always in flight, so the tensor cores never wait for this thread.
@@ -26,20 +29,20 @@ __device__ __forceinline__ void consume(tensor_sum<TYPE, M, N> method, consumer<
                                         const job &now, outbox<HELD> &out)
 {
     sum_t<TYPE> acc[N / 2];
-    uint64_t *last_empty = NULL;
+    int last_stage = 0;
 #pragma unroll 1
     for (int t = 0; t < now.k_tiles; t++) {
         const full_stage stage = take_stage(me);
         start_product<TYPE, N>(acc, stage.a, stage.b, t > 0);
         wgmma_wait<1>();  // the product before this one is complete
         if (t > 0)
-            give_back(me, last_empty);
-        last_empty = stage.empty;
-        if (t % TILES_PER_BOX == 0 && t < HELD * TILES_PER_BOX)
+            give_back(me, last_stage);
+        last_stage = stage.number;
+        if (t % TILES_PER_BOX == 0 && t < out.held_count * TILES_PER_BOX)
             send_held(out, t / TILES_PER_BOX);
     }
     finish_products<N>(acc);
-    give_back(me, last_empty);
+    give_back(me, last_stage);
 
     send_rest(out, ceil_div(now.k_tiles, TILES_PER_BOX));  // a short K leaves some
     post_strip<method.OUT, N>(out, now, me.warp, acc);
@@ -52,7 +55,7 @@ __device__ __forceinline__ void consume(tensor_sum<TYPE_E4M3, M, N> method,
                                         consumer<hopper_tile<TYPE_E4M3, M, N, FP8_RUN_TILES>> &me,
                                         const job &now, outbox<HELD> &out)
 {
-    constexpr int PART_N = N == 256 ? 128 : N;  // there are no registers for two sums of 256 columns
+    constexpr int PART_N = N > 192 ? N / 2 : N;  // there are no registers for two wider sums
     // The scales ride along in the promotion, all but what would take their product out of a float's range.
     const double scales = (double)*me.plan.p.a_scales.scale * *me.plan.p.b_scales.scale;
     const float scale = (float)fmin(fmax(scales, 0x1p-100), 0x1p100);
@@ -70,12 +73,12 @@ __device__ __forceinline__ void consume(tensor_sum<TYPE_E4M3, M, N> method,
                 start_product<TYPE_E4M3, PART_N>(part, stages[s].a, stages[s].b + col * LINE_BYTES, s > 0);
                 if (col + PART_N == N && s > 0) {
                     wgmma_wait<1>();
-                    give_back(me, stages[s - 1].empty);
+                    give_back(me, stages[s - 1].number);
                 }
             }
             finish_products<PART_N>(part);
             if (col + PART_N == N)
-                give_back(me, stages[FP8_RUN_TILES - 1].empty);
+                give_back(me, stages[FP8_RUN_TILES - 1].number);
 #pragma unroll
             for (int i = 0; i < PART_N / 2; i++)
                 acc[col / 2 + i] += scale * part[i];

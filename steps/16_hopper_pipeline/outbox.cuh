@@ -4,6 +4,7 @@
 #pragma once
 
 #include "16_hopper_pipeline/ring.cuh"
+#include "16_hopper_pipeline/unaligned_rows.cuh"
 
 constexpr int BOX_WORDS = BOX_BYTES / 4 / WARP_SIZE;  ///< one lane's share of a box
 constexpr int TILES_PER_BOX = 2;                      ///< K tiles from sending one held box to the next
@@ -15,6 +16,7 @@ struct outbox {
     int turn;
     int held_count;
     position held_at;
+    int last_col;  ///< where the strip's last box starts
     uint32_t held[HELD > 0 ? HELD : 1][BOX_WORDS];
 };
 
@@ -54,19 +56,22 @@ __device__ __forceinline__ void send_box(outbox<HELD> &out, position at, const u
     }
 }
 
-/// Sends held box number `box`, if there is one. An array in registers needs indices that are constants.
+/// Sends held box number `box`. An array in registers needs indices that are constants, so it looks at each.
 template <int HELD>
 __device__ __forceinline__ void send_held(outbox<HELD> &out, int box)
 {
+    uint32_t words[BOX_WORDS];
 #pragma unroll
-    for (int b = 0; b < HELD; b++) {
-        if (b != box || b >= out.held_count)
-            continue;
-        if (type_bytes(out.plan.p.c.type) == 2)
-            send_box<2>(out, {out.held_at.row, out.held_at.col + b * LINE_BYTES / 2}, out.held[b]);
-        else
-            send_box<4>(out, {out.held_at.row, out.held_at.col + b * LINE_BYTES / 4}, out.held[b]);
+    for (int i = 0; i < BOX_WORDS; i++) {
+        words[i] = out.held[0][i];
+#pragma unroll
+        for (int b = 1; b < HELD; b++)
+            words[i] = b == box ? out.held[b][i] : words[i];
     }
+    if (type_bytes(out.plan.p.c.type) == 2)
+        send_box<2>(out, {out.held_at.row, min(out.held_at.col + box * LINE_BYTES / 2, out.last_col)}, words);
+    else
+        send_box<4>(out, {out.held_at.row, min(out.held_at.col + box * LINE_BYTES / 4, out.last_col)}, words);
 }
 
 /// Sends the held boxes from number `first` on.
@@ -98,48 +103,77 @@ __device__ __forceinline__ uint32_t packed_word(const Sum *acc)
     return word;
 }
 
+template <int COLS, typename Sum>
+__device__ __forceinline__ void apply_alpha(float alpha, Sum *acc)
+{
+    if (alpha == 1)
+        return;
+#pragma unroll
+    for (int i = 0; i < COLS / 2; i++)
+        acc[i] = multiply_add((Sum)alpha, acc[i], Sum{});
+}
+
+/// If COLS is not a whole number of boxes, the last box overlaps the one before it.
 template <gemm_type OUT, int COLS, int HELD, typename Sum>
 __device__ __forceinline__ void post_boxes(outbox<HELD> &out, position at, Sum *acc)
 {
     constexpr int PER_WORD = 4 / type_bytes(OUT);
     constexpr int BOX_COLS = LINE_BYTES / type_bytes(OUT);
-    constexpr int BOXES = COLS / BOX_COLS;
+    constexpr int BOXES = COLS < BOX_COLS ? 0 : (COLS + BOX_COLS - 1) / BOX_COLS;
     constexpr int AT_ONCE = BOXES > HELD ? BOXES - HELD : 0;
-    if (out.plan.p.alpha != 1) {
-#pragma unroll
-        for (int i = 0; i < COLS / 2; i++)
-            acc[i] = multiply_add((Sum)out.plan.p.alpha, acc[i], Sum{});
-    }
+    apply_alpha<COLS>(out.plan.p.alpha, acc);
 #pragma unroll
     for (int box = 0; box < BOXES; box++) {
         uint32_t leaving[BOX_WORDS];
         uint32_t *words = box < AT_ONCE ? leaving : out.held[box - AT_ONCE];
+        const int col = box < BOXES - 1 ? box * BOX_COLS : COLS - BOX_COLS;
 #pragma unroll
         for (int i = 0; i < BOX_WORDS; i++)
-            words[i] = packed_word<OUT>(&acc[(box * BOX_WORDS + i) * PER_WORD]);
+            words[i] = packed_word<OUT>(&acc[col / 2 + i * PER_WORD]);
         if (box < AT_ONCE)
-            send_box<type_bytes(OUT)>(out, {at.row, at.col + box * BOX_COLS}, words);
+            send_box<type_bytes(OUT)>(out, {at.row, at.col + col}, words);
     }
     out.held_count = BOXES - AT_ONCE;
     out.held_at = {at.row, at.col + AT_ONCE * BOX_COLS};
+    out.last_col = at.col + COLS - BOX_COLS;
+}
+
+/// Where TMA cannot store C, the warp does, and the tensor cores wait for it.
+template <gemm_type OUT, int COLS, typename Sum>
+__device__ __forceinline__ void store_by_hand(const gemm_problem &p, position at, Sum *acc, uint8_t *buffers)
+{
+    static_assert(sizeof(patch<Sum>) <= 2 * BOX_BYTES && sizeof(staged_rows) <= 2 * BOX_BYTES);
+    if constexpr (type_bytes(OUT) == 2 && COLS >= WARP_SIZE / 2 * CHUNK_VALUES) {  // or most lanes would idle
+        if (p.c.type == OUT && p.beta == 0) {
+            apply_alpha<COLS>(p.alpha, acc);
+            uint32_t words[COLS / 4];
+#pragma unroll
+            for (int i = 0; i < COLS / 4; i++)
+                words[i] = packed_word<OUT>(&acc[2 * i]);
+            store_unaligned<COLS>(p, at, words, *(staged_rows *)buffers);
+            return;
+        }
+    }
+    store_strips<1, COLS>(p, at, acc, *(patch<Sum> *)buffers);
 }
 
 /// Stores this warp's strip of a job's tile. C has 32 bits, or the type OUT. No box may still be held.
 template <gemm_type OUT, int COLS, int HELD, typename Sum>
 __device__ __forceinline__ void post_strip(outbox<HELD> &out, const job &done, int warp, Sum *acc)
 {
-    static_assert(sizeof(patch<Sum>) <= 2 * BOX_BYTES);
     const hopper_plan &plan = out.plan;
     const int row = done.tile.row + warp * MMA_M;
     const position at = {done.slice * plan.split.slice_rows + row, done.tile.col};
     if (row >= plan.m)
         return;
-    if (!plan.boxed)
-        store_strips<1, COLS>(plan.p, at, acc, *(patch<Sum> *)out.buffers);
-    else if (type_bytes(OUT) == 2 && plan.p.c.type != OUT)
+    if (!plan.boxed) {
+        store_by_hand<OUT, COLS>(plan.p, at, acc, out.buffers);
+        memset(out.held, 0, sizeof out.held);  // which shows the compiler that those registers were free
+    } else if (type_bytes(OUT) == 2 && plan.p.c.type != OUT) {
         post_boxes<type_bytes(OUT) == 2 ? TYPE_F32 : OUT, COLS>(out, at, acc);
-    else
+    } else {
         post_boxes<OUT, COLS>(out, at, acc);
+    }
 }
 
 /// Shared memory must outlive the stores that read it.

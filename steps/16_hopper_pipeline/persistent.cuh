@@ -21,21 +21,23 @@ static __global__ void __launch_bounds__(Method::tile::THREADS, 1)
     const int operand = warp - Tile::CONSUMER_WARPS;
     const bool produces = operand >= 0 && operand < PRODUCERS && lane_index() == 0;
 
-    if (produces) {
+    job first = {};
+    if (produces) {  // while the barriers are being set up
         tma_prefetch_map(&plan.maps[operand][0]);
         tma_prefetch_map(&plan.maps[operand][1]);
+        first = job_at<Tile>(plan, first_job(plan), cluster_rank());
     }
-    if (threadIdx.x == 0)
-        init_ring(shared, plan);
+    if (operand < 0 && lane_index() == 0)
+        init_ring(shared, plan, warp);
     __syncthreads();
-    if (cluster_size(plan) > 1)
+    if (plan.cluster_size > 1)
         cluster_sync();  // the other block's barriers exist too
 
     if (warp >= Tile::CONSUMER_WARPS) {
         if constexpr (SHORT_OF_REGISTERS)
             give_up_registers<PRODUCER_REGISTERS>();
         if (produces)
-            produce(shared, plan, operand);
+            produce(shared, plan, operand, first);
     } else {
         if constexpr (SHORT_OF_REGISTERS)
             take_registers<CONSUMER_REGISTERS>();
@@ -44,34 +46,29 @@ static __global__ void __launch_bounds__(Method::tile::THREADS, 1)
         clear_unloaded_lines(shared, plan);
         consumer<Tile> me = {shared, plan, warp, cluster_rank()};
         outbox<Method::HELD> out = open_outbox<Method::HELD>(me);
-        for (int index = first_job(plan); index < plan.jobs; index += job_stride(plan))
+        for (int index = first_job(plan); index < plan.jobs; index += plan.clusters)
             consume(method, me, next_job(me), out);
         close_outbox(out);
     }
 }
 
 template <typename Method>
-static void launch_persistent(const gemm_problem &p, Method method, int slices, bool clusters)
+static void launch_persistent(const hopper_plan &plan, Method method)
 {
     using Tile = typename Method::tile;
     static_assert(ALIGNED_BYTES<Tile> <= HOPPER_SHARED_BYTES);
-    const hopper_plan plan = make_plan<Tile>(p, slices, clusters);
-
-    // No more clusters than it takes to finish in the fewest waves.
-    const int waves = ceil_div(plan.jobs, current_card()->sm_count / cluster_size(plan));
     cudaLaunchAttribute cluster = {};
     cluster.id = cudaLaunchAttributeClusterDimension;
-    cluster.val.clusterDim = {(unsigned)cluster_size(plan), 1, 1};
+    cluster.val.clusterDim = {(unsigned)plan.cluster_size, 1, 1};
     cudaLaunchConfig_t launch = {};
-    launch.gridDim = dim3(ceil_div(plan.jobs, waves) * cluster_size(plan));
+    launch.gridDim = dim3(plan.clusters * plan.cluster_size);
     launch.blockDim = dim3(Tile::THREADS);
     launch.dynamicSmemBytes = ALIGNED_BYTES<Tile>;
     launch.attrs = &cluster;
-    launch.numAttrs = cluster_size(plan) > 1;
+    launch.numAttrs = plan.cluster_size > 1;
 
     allow_shared(persistent<Method>, ALIGNED_BYTES<Tile>);
     cudaLaunchKernelEx(&launch, persistent<Method>, plan, method);
-    finish_split<sum_t<Tile::TYPE>>(p, plan.split);
 }
 
 /// Whether the card, and the code that was built for it, have Hopper's instructions.

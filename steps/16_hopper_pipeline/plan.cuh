@@ -13,17 +13,18 @@ struct hopper_plan {
     int edge_line[2], edge_lines[2];  ///< where the last tile of A and of B starts, and its lines
     gemm_problem p;                   ///< if K is split, its C is the slices' results
     k_split split;
-    int m;                     ///< rows of the real C
-    int cluster_m, cluster_n;  ///< tiles in a cluster, down and across
-    int jobs_m, jobs_n, jobs;  ///< down, across, and in all the slices
-    bool boxed;                ///< whether TMA can store C
+    int m;                       ///< rows of the real C
+    int cluster_m, cluster_n;    ///< tiles in a cluster, down and across
+    int cluster_size, clusters;  ///< blocks in a cluster, and clusters in the grid
+    int jobs_m, jobs_n, jobs;    ///< down, across, and in all the slices
+    bool boxed;                  ///< whether TMA can store C
 };
 
 /// TMA cannot add beta * C, needs aligned rows, and stores whole 16-byte chunks. A box is 128 bytes wide.
 static inline bool can_store_boxes(const gemm_problem &p, int block_n)
 {
     const int64_t bytes = type_bytes(p.c.type);
-    return p.beta == 0 && bytes > 1 && block_n * bytes >= LINE_BYTES &&
+    return p.c.data != NULL && p.beta == 0 && bytes > 1 && block_n * bytes >= LINE_BYTES &&
            (uintptr_t)p.c.data % CHUNK_BYTES == 0 && p.c.ld * bytes % CHUNK_BYTES == 0 &&
            p.c.cols * bytes % CHUNK_BYTES == 0;
 }
@@ -38,7 +39,8 @@ static inline void map_operand(hopper_plan &plan, int operand, matrix lines, int
     plan.maps[operand][1] = tensor_map(lines, plan.edge_lines[operand] / sharers);
 }
 
-/// `p` has K contiguous in A and B. `clusters` allows pairs of blocks.
+/// `p` has K contiguous in A and B, and no C if the consumers store their results elsewhere. `clusters`
+/// allows pairs of blocks.
 template <typename Tile>
 static hopper_plan make_plan(const gemm_problem &p, int slices, bool clusters)
 {
@@ -49,6 +51,7 @@ static hopper_plan make_plan(const gemm_problem &p, int slices, bool clusters)
     const bool pairs = clusters && tiles_m * tiles_n > current_card()->sm_count;
     plan.cluster_m = pairs && tiles_m % 2 == 0 ? 2 : 1;
     plan.cluster_n = pairs && tiles_n % 2 == 0 && plan.cluster_m == 1 ? 2 : 1;
+    plan.cluster_size = plan.cluster_m * plan.cluster_n;
     plan.jobs_m = tiles_m / plan.cluster_m;
     plan.jobs_n = tiles_n / plan.cluster_n;
 
@@ -58,6 +61,8 @@ static hopper_plan make_plan(const gemm_problem &p, int slices, bool clusters)
     plan.split = plan_split(p, slices, MMA_M, Tile::RUN_TILES * Tile::BLOCK_K,
                             Tile::TYPE == TYPE_I8 ? TYPE_I32 : TYPE_F32);
     plan.jobs = plan.jobs_m * plan.jobs_n * plan.split.slices;
+    // No more clusters than it takes to finish in the fewest waves.
+    plan.clusters = ceil_div(plan.jobs, ceil_div(plan.jobs, current_card()->sm_count / plan.cluster_size));
     if (plan.split.slices > 1) {
         plan.p.c = plan.split.partial;
         plan.p.m = plan.p.c.rows;
@@ -82,18 +87,18 @@ struct job {
 constexpr int BAND_ROWS = 2048;
 
 template <typename Tile>
-__device__ __forceinline__ job job_at(const hopper_plan &plan, int index, int rank)
+__device__ __forceinline__ job job_at(const hopper_plan &plan, unsigned index, int rank)
 {
-    const int slice = index / (plan.jobs_m * plan.jobs_n);
+    const int slice = (int)(index / (plan.jobs_m * plan.jobs_n));
     index -= slice * plan.jobs_m * plan.jobs_n;
 
-    const int band_jobs = min(BAND_ROWS / Tile::BLOCK_M / plan.cluster_m, plan.jobs_m);
-    const int band = index / (band_jobs * plan.jobs_n);
+    const int band_jobs = min(BAND_ROWS / Tile::BLOCK_M / (plan.cluster_m == 2 ? 2 : 1), plan.jobs_m);
+    const int band = (int)(index / (band_jobs * plan.jobs_n));
     index -= band * band_jobs * plan.jobs_n;
     const int height = min(band_jobs, plan.jobs_m - band * band_jobs);
-    const int down = band * band_jobs + index % height;
+    const int down = band * band_jobs + (int)(index % height);
     // Odd bands run backwards, and so start on the columns that the last band left in the cache.
-    const int across = band % 2 == 0 ? index / height : plan.jobs_n - 1 - index / height;
+    const int across = band % 2 == 0 ? (int)(index / height) : plan.jobs_n - 1 - (int)(index / height);
 
     const int k0 = slice * plan.split.slice_k;
     return {.tile = {(plan.cluster_m == 2 ? 2 * down + rank : down) * Tile::BLOCK_M,
@@ -104,18 +109,8 @@ __device__ __forceinline__ job job_at(const hopper_plan &plan, int index, int ra
                 round_up(ceil_div(min(plan.split.slice_k, plan.p.k - k0), Tile::BLOCK_K), Tile::RUN_TILES)};
 }
 
-__host__ __device__ __forceinline__ int cluster_size(const hopper_plan &plan)
-{
-    return plan.cluster_m * plan.cluster_n;
-}
-
 /// Cluster c of n takes jobs c, c + n, c + 2n and so on.
 __device__ __forceinline__ int first_job(const hopper_plan &plan)
 {
-    return (int)blockIdx.x / cluster_size(plan);
-}
-
-__device__ __forceinline__ int job_stride(const hopper_plan &plan)
-{
-    return (int)gridDim.x / cluster_size(plan);
+    return (int)(plan.cluster_size == 2 ? blockIdx.x / 2 : blockIdx.x);
 }

@@ -46,12 +46,13 @@ __device__ __forceinline__ void advance(ring_place &place)
         place = {0, 1 - place.parity};
 }
 
+/// Setting up a barrier is slow, so the consumer warps share them out.
 template <typename Tile>
-__device__ __forceinline__ void init_ring(Tile &shared, const hopper_plan &plan)
+__device__ __forceinline__ void init_ring(Tile &shared, const hopper_plan &plan, int warp)
 {
-    for (int s = 0; s < Tile::STAGES; s++) {
+    for (int s = warp; s < Tile::STAGES; s += Tile::CONSUMER_WARPS) {
         mbarrier_init(&shared.full[s], PRODUCERS);
-        mbarrier_init(&shared.empty[s], Tile::CONSUMER_WARPS * cluster_size(plan));
+        mbarrier_init(&shared.empty[s], Tile::CONSUMER_WARPS * plan.cluster_size);
     }
     mbarrier_init_fence();
 }
@@ -83,52 +84,72 @@ __device__ __forceinline__ void clear_unloaded_lines(Tile &shared, const hopper_
     named_barrier_sync(1, CONSUMERS);
 }
 
-/// A producer's whole life: `operand` is 0 for A and 1 for B. It runs ahead of the consumers, on into
-/// their next job.
+/// A producer thread's end of the ring.
 template <typename Tile>
-__device__ __forceinline__ void produce(Tile &shared, const hopper_plan &plan, int operand)
+struct producer {
+    Tile &shared;
+    const hopper_plan &plan;
+    int operand;  ///< 0 for A and 1 for B
+    int rank;
+    bool multicast;  ///< both blocks of the cluster want the same lines, so each loads half, for both
+    ring_place place;
+};
+
+/// Loads a job's K tiles from `first` up to `end`: whole tiles, or the short ones at the edge.
+template <typename Tile>
+__device__ __forceinline__ void load_tiles(producer<Tile> &me, const job &now, int first, int end, bool edge)
 {
-    // If both blocks of the cluster want the same lines, each loads half and delivers it to both.
     constexpr uint16_t BOTH_BLOCKS = 0b11;
+    const CUtensorMap *map = &me.plan.maps[me.operand][edge];
+    const int tile_lines = me.operand == 0 ? Tile::BLOCK_M : Tile::BLOCK_N;
+    const int lines = edge ? me.plan.edge_lines[me.operand] : tile_lines;
+    const int my_half = me.multicast ? me.rank * (lines / 2) : 0;
+    const int line = (me.operand == 0 ? now.tile.row : now.tile.col) + my_half;
+    uint8_t *tiles = (me.operand == 0 ? me.shared.a[0] : me.shared.b[0]) + my_half * LINE_BYTES;
+#pragma unroll 1
+    for (int t = first; t < end; t++, advance<Tile>(me.place)) {
+        uint64_t *full = &me.shared.full[me.place.stage];
+        uint8_t *tile = tiles + me.place.stage * tile_lines * LINE_BYTES;
+        mbarrier_wait(&me.shared.empty[me.place.stage], me.place.parity);
+        mbarrier_arrive_expect(full, lines * LINE_BYTES);
+        if (me.multicast)
+            tma_load_multicast(tile, map, now.k0 + t * Tile::BLOCK_K, line, full, BOTH_BLOCKS);
+        else
+            tma_load(tile, map, now.k0 + t * Tile::BLOCK_K, line, full);
+    }
+}
+
+/// A producer's whole life, from its first job `now` on. It runs ahead of the consumers, into their next job.
+template <typename Tile>
+__device__ __forceinline__ void produce(Tile &shared, const hopper_plan &plan, int operand, job now)
+{
     const bool multicast = (operand == 0 ? plan.cluster_n : plan.cluster_m) == 2;
-    const int rank = cluster_rank();
-    const int tile_lines = operand == 0 ? Tile::BLOCK_M : Tile::BLOCK_N;
-    uint8_t *tiles = operand == 0 ? shared.a[0] : shared.b[0];
+    // On the first lap every stage is empty already.
+    producer<Tile> me = {shared, plan, operand, cluster_rank(), multicast, {.stage = 0, .parity = 1}};
 
     // A short box leaves old lines in its stage, which only reach sums that are never stored. It waits until
     // every stage has been written in full, so that the tensor cores never read what nobody wrote.
     int unwritten = plan.edge_line[operand] == 0 ? 0 : Tile::STAGES;
-    ring_place place = {0, 1};  // on the first lap every stage is empty already
-    for (int index = first_job(plan); index < plan.jobs; index += job_stride(plan)) {
-        const job now = job_at<Tile>(plan, index, rank);
-        const int line = operand == 0 ? now.tile.row : now.tile.col;
-        const bool at_edge = line == plan.edge_line[operand];
-#pragma unroll 1
-        for (int t = 0; t < now.k_tiles; t++, advance<Tile>(place)) {
-            const bool short_box = at_edge && unwritten == 0;
-            const int lines = short_box ? plan.edge_lines[operand] : tile_lines;
-            const CUtensorMap *map = &plan.maps[operand][short_box];
-            uint64_t *full = &shared.full[place.stage];
-            uint8_t *tile = tiles + place.stage * tile_lines * LINE_BYTES;
-            const int k0 = now.k0 + t * Tile::BLOCK_K;
-            const int my_half = rank * (lines / 2);
-            unwritten = max(unwritten - 1, 0);
-
-            mbarrier_wait(&shared.empty[place.stage], place.parity);
-            if (t == 0 && operand == 0)
-                shared.jobs[place.stage] = now;
-            mbarrier_arrive_expect(full, lines * LINE_BYTES);
-            if (multicast)
-                tma_load_multicast(tile + my_half * LINE_BYTES, map, k0, line + my_half, full, BOTH_BLOCKS);
-            else
-                tma_load(tile, map, k0, line, full);
+    for (int index = first_job(plan); index < plan.jobs;) {
+        if (operand == 0) {
+            mbarrier_wait(&shared.empty[me.place.stage], me.place.parity);
+            shared.jobs[me.place.stage] = now;
         }
+        const bool at_edge = (operand == 0 ? now.tile.row : now.tile.col) == plan.edge_line[operand];
+        const int whole = at_edge ? min(unwritten, now.k_tiles) : now.k_tiles;
+        load_tiles(me, now, 0, whole, false);
+        load_tiles(me, now, whole, now.k_tiles, true);
+        unwritten = max(unwritten - whole, 0);
+
+        index += plan.clusters;
+        if (index < plan.jobs)
+            now = job_at<Tile>(plan, index, me.rank);
     }
 
     // The block must not end while the other one still arrives at its barriers.
 #pragma unroll 1
-    for (int s = 0; s < Tile::STAGES && multicast; s++, advance<Tile>(place))
-        mbarrier_wait(&shared.empty[place.stage], place.parity);
+    for (int s = 0; s < Tile::STAGES && multicast; s++, advance<Tile>(me.place))
+        mbarrier_wait(&shared.empty[me.place.stage], me.place.parity);
 }
 
 /// The shuffle also shows the compiler that all lanes agree, which wgmma's descriptors need.
@@ -162,7 +183,7 @@ __device__ __forceinline__ job next_job(const consumer<Tile> &me)
 /// A full stage, as one consumer warpgroup sees it.
 struct full_stage {
     const uint8_t *a, *b;
-    uint64_t *empty;
+    int number;
 };
 
 template <typename Tile>
@@ -171,13 +192,13 @@ __device__ __forceinline__ full_stage take_stage(consumer<Tile> &me)
     const int s = me.place.stage;
     mbarrier_wait(&me.shared.full[s], me.place.parity);
     advance<Tile>(me.place);
-    return {&me.shared.a[s][me.warp / 4 * WGMMA_M * LINE_BYTES], me.shared.b[s], &me.shared.empty[s]};
+    return {&me.shared.a[s][me.warp / 4 * WGMMA_M * LINE_BYTES], me.shared.b[s], s};
 }
 
 /// Tells each block of the cluster, since each writes to this one, that this warp is done with a stage.
 template <typename Tile>
-__device__ __forceinline__ void give_back(const consumer<Tile> &me, uint64_t *empty)
+__device__ __forceinline__ void give_back(const consumer<Tile> &me, int stage)
 {
-    if (lane_index() < cluster_size(me.plan))
-        mbarrier_arrive_at(empty, me.rank ^ lane_index());  // lane 0 tells this block, and lane 1 the other
+    if (lane_index() < me.plan.cluster_size)
+        mbarrier_arrive_at(&me.shared.empty[stage], me.rank ^ lane_index());  // lane 0 tells this block
 }

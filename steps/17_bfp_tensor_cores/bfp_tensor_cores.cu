@@ -89,7 +89,7 @@ static __device__ __forceinline__ void sum_blocks(const bfp_operands &in, consum
         start_product<TYPE_I8, N>(acc, stage.a, stage.b, false);
         const strip_scales<N> scales = load_scales<N>(in, first, block);  // while the product runs
         finish_products<N>(acc);
-        give_back(me, stage.empty);
+        give_back(me, stage.number);
         add_block<SMALLER_FIRST>(total, acc, scales);
     }
     store_totals<N>(in.p, first, total);
@@ -155,10 +155,9 @@ static void launch_bfp(gemm_problem p)
                                 .n = in.b.bytes.rows,
                                 .k = in.a.bytes.cols,
                                 .a = in.a.bytes,
-                                .b = transposed(in.b.bytes),
-                                .c = p.c};
+                                .b = transposed(in.b.bytes)};
     if (ALLOW_HOPPER && on_hopper())
-        launch_persistent(bytes, bfp_method{in}, 1, true);
+        launch_persistent(make_plan<bfp_method::tile>(bytes, 1, true), bfp_method{in});
     else
         launch_pipelined<bfp_stage>(bfp_mma, tile_count(bytes, bfp_stage::BLOCK_M, bfp_stage::BLOCK_N), bytes,
                                     in);

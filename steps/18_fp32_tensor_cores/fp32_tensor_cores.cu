@@ -57,7 +57,7 @@ static __device__ __forceinline__ void consume(const halves_method<M, N> &method
 {
     constexpr int RUN_TILES = Tile::RUN_TILES;
     float total[N / 2] = {}, cross[N / 2] = {}, run[N / 2];
-    uint64_t *last_empty = NULL;
+    int last_stage = 0;
     for (int t = 0; t < now.k_tiles; t += RUN_TILES) {
 #pragma unroll
         for (int i = 0; i < RUN_TILES; i++) {
@@ -65,14 +65,14 @@ static __device__ __forceinline__ void consume(const halves_method<M, N> &method
             start_three_products<N>(run, cross, stage, i > 0);
             wgmma_wait<1>();  // all but this stage's cross products are complete
             if (t + i > 0)
-                give_back(me, last_empty);
-            last_empty = stage.empty;
+                give_back(me, last_stage);
+            last_stage = stage.number;
         }
         wgmma_results<N / 2>(run);
         promote<N / 2>(total, run);  // while the cross products keep the tensor cores busy
     }
     finish_products<N>(cross);
-    give_back(me, last_empty);
+    give_back(me, last_stage);
 
     if (finish_strip<N>(method.v, {now.tile.row + me.warp * MMA_M, now.tile.col}, total, cross))
         post_strip<TYPE_F32, N>(out, now, me.warp, total);
@@ -127,7 +127,8 @@ static verdicts last_verdicts;  ///< those of the launch that is being made, or 
 template <int M, int N>
 static void launch_on_hopper(gemm_problem halves, int)
 {
-    launch_persistent(halves, halves_method<M, N>{last_verdicts}, 1, true);
+    using method = halves_method<M, N>;
+    launch_persistent(make_plan<typename method::tile>(halves, 1, true), method{last_verdicts});
 }
 
 /// Three sums leave no registers for a wider tile. The rates count the halves as one plain product.
@@ -188,10 +189,11 @@ static matrix to_tf32(matrix lines)
 
 static void launch_tf32(gemm_problem p)
 {
+    using method = tensor_sum<TYPE_TF32, 128, 256>;
     p.a = to_tf32(p.a);
     p.b = transposed(to_tf32(transposed(p.b)));
     if (on_hopper())
-        launch_persistent(p, tensor_sum<TYPE_TF32, 128, 256>{}, 1, true);
+        launch_persistent(make_plan<method::tile>(p, 1, true), method{});
     else
         launch_mma<TYPE_TF32>(p);
 }

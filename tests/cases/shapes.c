@@ -71,3 +71,27 @@ void case_sums(subject s)
     EXPECT_EQUAL(expect_pass(&request).total, (int64_t)INT32_MIN * 1001 * 101);
     free_operands(&request);
 }
+
+/// One wave of each tile of the Hopper menu, in each type, with rows of C that are aligned and that are not.
+void case_whole_menu(subject s)
+{
+    if (!s.kernel->explain || !s.kernel->needs.arch_only)
+        return;
+    message chosen = {0};
+    for (int height = 64; height <= 128; height += 64) {
+        for (int width = 32; width <= 256; width += 32) {
+            trial_request request = case_request(s, height * current_card()->sm_count - 3, width - 8, 200);
+            append_text(&chosen, "%s;", expect_pass(&request).explanation);
+            request.shape.n = width - 3;
+            expect_pass(&request);
+        }
+    }
+    for (const gemm_kernel *fixed = s.step->kernels; fixed < s.kernel; fixed++) {
+        char height[4], width[4];
+        if (sscanf(fixed->name, "tile_%3[0-9]x%3[0-9]", height, width) != 2)
+            continue;
+        message tile;
+        fail_with(&tile, "tiles of %s x %s;", height, width);
+        EXPECT_CONTAINS(chosen.text, tile.text);
+    }
+}

@@ -91,8 +91,12 @@ static void add_type()
     add_width<TYPE, Sum, 8>();
     add_width<TYPE, Sum, 32>();
     add_width<TYPE, Sum, 64>();
+    add_width<TYPE, Sum, 96>();
+    add_width<TYPE, Sum, 112>();
     add_width<TYPE, Sum, 128>();
+    add_width<TYPE, Sum, 160>();
     add_width<TYPE, Sum, 192>();
+    add_width<TYPE, Sum, 224>();
     add_width<TYPE, Sum, 256>();
 }
 

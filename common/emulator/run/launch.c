@@ -59,8 +59,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *ke
     return cudaSuccess;
 }
 
-// ---- Occupancy, as threads and dynamic shared memory limit it. The emulator knows nothing of registers.
-// ----
+// ---- Occupancy, as threads and dynamic shared memory limit it: registers are unknown here ----
 
 static uint64_t volume(dim3 shape)
 {

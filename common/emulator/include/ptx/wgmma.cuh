@@ -28,6 +28,6 @@ void wgmma_results(Sum * /*acc*/)
 template <gemm_type TYPE, int N, typename Sum>
 void wgmma_64xN(Sum *acc, uint64_t a, uint64_t b, bool accumulate)
 {
-    static_assert(N == 8 || N == 32 || N == 64 || N == 128 || N == 192 || N == 256);
+    static_assert(N == 8 || (N % 16 == 0 && N <= 256));
     twin_wgmma_64xN(twin_operand_type<TYPE>(acc), N, acc, a, b, accumulate);
 }

@@ -1,0 +1,73 @@
+/// \file
+/// The store for a 16-bit C whose rows TMA cannot write, because they start anywhere. A warp lays its rows
+/// out in shared memory, and shifts each so that nearly all of it leaves in aligned chunks.
+#pragma once
+
+#include "14_mma_swizzle/accumulators.cuh"
+#include "14_mma_swizzle/swizzle.cuh"
+#include "ptx/mma.cuh"
+
+constexpr int CHUNK_VALUES = CHUNK_BYTES / 2;
+constexpr int ROWS_AT_ONCE = MMA_M / 2;
+
+/// A chunk of each row for each lane. Chunk c of row r lies at c ^ r, as in step 14.
+struct staged_rows {
+    uint4 chunks[ROWS_AT_ONCE][WARP_SIZE];
+};
+
+/// The chunk that starts `skip` values into `low`, and runs on into `high`.
+__device__ __forceinline__ uint4 shifted_chunk(uint4 low, uint4 high, int skip)
+{
+    uint32_t w[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+#pragma unroll
+    for (int i = 0; i < 6; i++)
+        w[i] = skip & 4 ? w[i + 2] : w[i];
+#pragma unroll
+    for (int i = 0; i < 5; i++)
+        w[i] = skip & 2 ? w[i + 1] : w[i];
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        w[i] = __funnelshift_r(w[i], w[i + 1], skip % 2 * 16);
+    return make_uint4(w[0], w[1], w[2], w[3]);
+}
+
+/// The warp copies the first `count` values of row r: a head, whole chunks, and a tail.
+__device__ __forceinline__ void copy_row(uint16_t *to, const staged_rows &from, int r, int count)
+{
+    const int lane = lane_index();
+    const int head = (int)((0 - (uintptr_t)to) % CHUNK_BYTES / 2);
+    const int whole = max(count - head, 0) / CHUNK_VALUES;
+    if (lane < whole)
+        ((uint4 *)(to + head))[lane] =
+            shifted_chunk(from.chunks[r][lane ^ r], from.chunks[r][(lane + (head > 0)) ^ r], head);
+
+    const int single = lane < head ? lane : lane + whole * CHUNK_VALUES;
+    if (single < count)
+        to[single] = ((const uint16_t *)&from.chunks[r][single / CHUNK_VALUES ^ r])[single % CHUNK_VALUES];
+}
+
+/// Stores a strip. words[i] holds the two values that acc[2 * i] and the sum after it have become.
+template <int COLS>
+__device__ __forceinline__ void store_unaligned(const gemm_problem &p, position at,
+                                                const uint32_t words[COLS / 4], staged_rows &through)
+{
+    static_assert(COLS % (4 * CHUNK_VALUES) == 0 && COLS <= WARP_SIZE * CHUNK_VALUES);
+    const int my_row = lane_index() % ROWS_AT_ONCE;
+#pragma unroll
+    for (int half = 0; half < 2; half++) {
+#pragma unroll
+        for (int chunk = 0; chunk < COLS / CHUNK_VALUES; chunk += 4) {
+            const uint32_t *w = &words[2 * chunk + half];
+            const uint32_t four[4] = {w[0], w[2], w[4], w[6]};
+            stmatrix_x4(&through.chunks[my_row][(chunk + lane_index() / ROWS_AT_ONCE) ^ my_row], four);
+        }
+        __syncwarp();  // the rows are complete
+#pragma unroll 4
+        for (int r = 0; r < ROWS_AT_ONCE; r++) {
+            const int row = at.row + half * ROWS_AT_ONCE + r;
+            copy_row((uint16_t *)p.c.data + row * p.c.ld + at.col, through, r,
+                     row < p.m ? min(COLS, p.n - at.col) : 0);
+        }
+        __syncwarp();  // nobody still reads them
+    }
+}
