@@ -101,6 +101,7 @@ void leave_warp(void)
             try_warp_meeting(warp, warp->lanes[lane].meeting);
 }
 
+/// CUDA promises that this orders the lanes' accesses to memory, and that shuffles and votes do not.
 void emu_sync_warp(unsigned mask)
 {
     meet_warp("__syncwarp()", (meeting){.lanes = mask, .ordering = EMU_ORDERED});
@@ -130,8 +131,7 @@ static void shuffle(void *const *arguments)
 uint64_t emu_shuffle(unsigned mask, uint64_t value, int source)
 {
     shuffle_lane mine = {.value = value, .source = source};
-    meet_warp("a shuffle",
-              (meeting){.lanes = mask, .ordering = EMU_ORDERED, .run = shuffle, .argument = &mine});
+    meet_warp("a shuffle", (meeting){.lanes = mask, .run = shuffle, .argument = &mine});
     if (mine.absent && begin_warning(EMU_WARNING_ABSENT_LANE, emu_here(), self)) {
         say("It reads lane %d, which takes no part. A card gives any value for that; the emulator gives 0.",
             source);

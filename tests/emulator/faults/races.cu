@@ -63,6 +63,22 @@ __global__ void lockstep_sum(bool mended)
     }
 }
 
+enum warp_call { SYNCWARP, SHUFFLE, VOTE };
+
+/// Each of these brings the lanes together, but CUDA promises that only __syncwarp() orders their accesses.
+__global__ void swap_with_neighbour(float *out, warp_call between)
+{
+    __shared__ float values[THREADS];
+    values[threadIdx.x] = 1;  // [lanes only meet: other]
+    if (between == SYNCWARP)
+        __syncwarp();
+    else if (between == SHUFFLE)
+        __shfl_xor_sync(~0U, 1, 1);
+    else
+        __any_sync(~0U, 1);
+    out[threadIdx.x] = values[threadIdx.x ^ 1];  // [lanes only meet]
+}
+
 __global__ void neighbouring_bytes(int shift)
 {
     __shared__ char bytes[THREADS];
@@ -92,6 +108,7 @@ static void shared_memory()
     lucky_order<<<1, THREADS>>>(out, true);
     overwrite_while_read<<<1, THREADS>>>(out, true);
     lockstep_sum<<<1, THREADS>>>(true);
+    swap_with_neighbour<<<1, THREADS>>>(out, SYNCWARP);
     neighbouring_bytes<<<1, THREADS>>>(0);
     zero_then_add<<<1, THREADS>>>(true);
     expect_clean("shared memory");
@@ -106,6 +123,10 @@ static void shared_memory()
     expect_fault("overwrite", EMU_FAULT_SHARED_RACE, "writes value, which another thread reads");
     lockstep_sum<<<1, THREADS>>>(false);
     expect_fault("lockstep", EMU_FAULT_SHARED_RACE, "sums[1]");
+    swap_with_neighbour<<<1, THREADS>>>(out, SHUFFLE);
+    expect_fault("lanes only meet", EMU_FAULT_SHARED_RACE, "reads values[1]");
+    swap_with_neighbour<<<1, THREADS>>>(out, VOTE);
+    expect_fault("lanes only meet", EMU_FAULT_SHARED_RACE, "reads values[1]");
     neighbouring_bytes<<<1, THREADS>>>(1);
     expect_fault("one byte", EMU_FAULT_SHARED_RACE, "thread (1, 0, 0)");
     zero_then_add<<<1, THREADS>>>(false);
