@@ -49,7 +49,9 @@ int64_t emu_reduce(unsigned mask, int64_t value, emu_reduction how);
 
 /// Comes just before the update of an atomic operation, which is then a plain one.
 void emu_atomic(const void *pointer, size_t bytes);
-void emu_fence(void);
+
+/// __threadfence() if `for_grid`, or else __threadfence_block().
+void emu_fence(bool for_grid);
 
 /// Lets every other thread of the cluster run as far as it can.
 void emu_yield(void);

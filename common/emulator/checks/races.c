@@ -34,7 +34,7 @@ void forget_shared_accesses(const char *pointer, size_t bytes)
 
 // Blocks have no barrier between them. One hands data to another by a __threadfence() and then an atomic
 // flag. The flag's value is not followed: it is enough that the first block fenced after its access, and that
-// this cluster has used an atomic since.
+// this cluster has used an atomic since. Between threads of one block, a __threadfence_block() does too.
 static uint32_t *fence_times;  ///< for each block that has started
 static size_t fence_count;
 static uint32_t atomic_time, atomic_cluster;
@@ -44,9 +44,12 @@ static uint32_t first_serial(void)
     return running.blocks[0].serial;
 }
 
-void emu_fence(void)
+void emu_fence(bool for_grid)
 {
     if (!running.kernel.checked)
+        return;
+    self->block->fence_time = ++now;
+    if (!for_grid)
         return;
     const size_t serial = self->block->serial;
     if (serial >= fence_count) {
@@ -54,7 +57,7 @@ void emu_fence(void)
         memset(fence_times + fence_count, 0, (2 * serial + 1 - fence_count) * sizeof *fence_times);
         fence_count = 2 * serial + 1;
     }
-    fence_times[serial] = ++now;
+    fence_times[serial] = now;
 }
 
 void note_atomic(void)
@@ -63,10 +66,17 @@ void note_atomic(void)
     atomic_cluster = first_serial();
 }
 
+/// The time of a block's last fence that the running thread can rely on, or 0.
+static uint32_t last_fence(uint32_t serial)
+{
+    if (serial == self->block->serial)
+        return self->block->fence_time;
+    return serial < fence_count ? fence_times[serial] : 0;
+}
+
 static bool handed_over(const stamp *s)
 {
-    return s->block < fence_count && s->time < fence_times[s->block] && atomic_cluster == first_serial() &&
-           s->time < atomic_time;
+    return s->time < last_fence(s->block) && atomic_cluster == first_serial() && s->time < atomic_time;
 }
 
 /// Its agent in this cluster's clocks, or -1.

@@ -71,6 +71,7 @@ struct cuda_block {
     thread_queue barriers[NAMED_BARRIERS];  ///< number 0 is __syncthreads()
     int votes, last_votes;                  ///< at this __syncthreads(), and at the one before
     emu_site barrier_site;                  ///< where its first thread came to this one
+    uint32_t fence_time;                    ///< of its last fence of any scope, for the race detector
     twin_state *states;
 };
 

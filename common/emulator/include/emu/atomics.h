@@ -40,17 +40,17 @@ EMU_UNCHECKED T atomicCAS(T *address, emu::same<T> expected, emu::same<T> value)
 
 inline void __threadfence()
 {
-    emu_fence();
+    emu_fence(true);
 }
 
 inline void __threadfence_block()
 {
-    emu_fence();
+    emu_fence(false);
 }
 
 inline void __threadfence_system()
 {
-    emu_fence();
+    emu_fence(true);
 }
 
 inline void __nanosleep(unsigned)
