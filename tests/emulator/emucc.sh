@@ -38,6 +38,12 @@ END
 expect_status 0 "$emucc" --program -o program headers.cu
 expect_status 0 ./program
 
+# An asm statement with no instructions is dropped, however it is spelled.
+cat >empty.cu <<'END'
+__global__ void k(float x) { asm("" : "+f"(x)); __asm volatile("" "" : "+f"(x)); __asm__("" ::: "memory"); }
+END
+expect_status 0 "$emucc" -o empty.o empty.cu
+
 # Each block works for a tenth of a second, and the launch is cut short once it has had time to report.
 cat >long.cu <<'END'
 __global__ void slow()
@@ -66,6 +72,10 @@ __global__ void k(unsigned *p)
 {
     asm volatile("mov.u32 %0, %%laneid;" : "=r"(*p));
 }
+END
+refused joined.cu '^joined.cu:2: error: the emulator does not support inline PTX' <<'END'
+#define PREFIX ""
+__global__ void k(unsigned *p) { asm(PREFIX "mov.u32 %0, %%laneid;" : "=r"(*p)); }
 END
 refused blas.cu '^blas.cu:2: error: the emulator does not support cuBLAS' <<'END'
 #include <cublas_v2.h>

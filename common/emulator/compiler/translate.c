@@ -276,10 +276,7 @@ static void follow_declaration(translation *state, token *t)
 /// An asm statement with no instructions only restrains nvcc, and may name registers that a CPU lacks.
 static void erase_empty_asm(token *keyword)
 {
-    token *open = keyword;
-    while (open->length > 0 && !is(open, "("))
-        open++;
-    erase(keyword, skip(open));
+    erase(keyword, skip(asm_bracket(keyword)));
     keyword->replacement = "(void)0";
 }
 
@@ -324,7 +321,7 @@ static void rewrite_word(const translation *state, token *t)
         t->replacement = "";
     else if (is(t, "__noinline__") && !is(t - 1, "("))
         t->replacement = "__attribute__((noinline))";
-    else if (is(t, "asm") || is(t, "__asm__"))
+    else if (asm_bracket(t))
         erase_empty_asm(t);
     else if (state->checked && is(t, "memcpy") && is(t + 1, "(") && !is(t - 1, "::"))
         t->replacement = "emu_memcpy";

@@ -7,6 +7,9 @@
 /// Edits the tokens. Returns false, having said why on stderr, if they use something that cannot run here.
 bool translate(token_list *tokens, bool checked);
 
+/// If `t` starts an asm statement, the bracket that opens its text and operands; or else null.
+token *asm_bracket(token *t);
+
 /// Says on stderr where the tokens use a part of CUDA that the emulator lacks, and returns how often.
 int name_unsupported(const token_list *tokens);
 

@@ -39,17 +39,28 @@ void complain(const token *t, const char *message)
     fprintf(stderr, "%.*s:%d: error: %s\n", (int)strcspn(t->file, "\""), t->file, t->line, message);
 }
 
-/// Whether `t` starts an asm statement with at least one instruction in it.
-static bool is_inline_ptx(const token *t)
+token *asm_bracket(token *t)
 {
     if (!is(t, "asm") && !is(t, "__asm__") && !is(t, "__asm"))
-        return false;
+        return NULL;
     while (t->length > 0 && !is(t, "("))
         t++;
-    return t->length > 0 && !is(t + 1, "\"\"");
+    return t->length > 0 ? t : NULL;
 }
 
-static const char *missing_feature(const token *t)
+/// Whether `t` starts an asm statement with at least one instruction in it. Its text may come in pieces.
+static bool is_inline_ptx(token *t)
+{
+    const token *open = asm_bracket(t);
+    if (!open)
+        return false;
+    const token *next = open + 1;
+    while (is(next, "\"\""))
+        next++;
+    return !is(next, ")") && !starts_with(next, ":");
+}
+
+static const char *missing_feature(token *t)
 {
     if (is_inline_ptx(t))
         return "inline PTX (asm). Call the course's wrappers in common/ptx/, which it does run, or use a GPU";
@@ -63,7 +74,7 @@ int name_unsupported(const token_list *tokens)
 {
     enum { MOST_MESSAGES = 8 };
     int found = 0;
-    for (const token *t = tokens->at; t < tokens->at + tokens->count && found < MOST_MESSAGES; t++) {
+    for (token *t = tokens->at; t < tokens->at + tokens->count && found < MOST_MESSAGES; t++) {
         const char *what = !t->system && is_word(t) ? missing_feature(t) : NULL;
         if (what) {
             complain(t, printed("the emulator does not support %s", what));
