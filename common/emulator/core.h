@@ -175,10 +175,7 @@ typedef enum {
     EMU_EVENT_TEXTURE,
     EMU_EVENT_DOT_PRODUCT,  ///< dp4a, dp2a
     EMU_EVENT_CP_ASYNC,
-    EMU_EVENT_WMMA,  ///< for each warp's mma_sync(), as are the next two
-    EMU_EVENT_MMA,
-    EMU_EVENT_LDMATRIX,
-    EMU_EVENT_WGMMA,  ///< for each warpgroup
+    EMU_EVENT_LDMATRIX,  ///< for each warp
     EMU_EVENT_TMA_LOAD,
     EMU_EVENT_TMA_STORE,
     EMU_EVENT_MBARRIER_WAIT,  ///< for each thread

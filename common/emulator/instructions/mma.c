@@ -84,7 +84,6 @@ static void multiply(void *const *lanes)
             const tile_position at = sum_position(lane, i);
             tensor_add_dot(op, &lines[at.row], &lines[MMA_M + at.col], &((mma_lane *)lanes[lane])->acc[i]);
         }
-    emu_count_event(EMU_EVENT_MMA);
     emu_count_events(EMU_EVENT_MMA_PRODUCT, MMA_M * MMA_N * op.k);
 }
 

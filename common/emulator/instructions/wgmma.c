@@ -188,7 +188,6 @@ static void multiply(void *const *calls)
             tensor_add_dot(op, &lines[at.row], &lines[WGMMA_M + at.col], &sums[i]);
         }
     }
-    emu_count_event(EMU_EVENT_WGMMA);
     emu_count_events(EMU_EVENT_WGMMA_PRODUCT, WGMMA_M * first->n * op.k);
 }
 

@@ -201,7 +201,6 @@ static void multiply(void *const *lanes)
             (saturate ? add_saturating : tensor_add_dot)(op, &a[at.row], &b[at.col], sum);
         }
     }
-    emu_count_event(EMU_EVENT_WMMA);
     emu_count_events(EMU_EVENT_WMMA_PRODUCT, EMU_WARP * SUMS_PER_LANE * op.k);
 }
 
