@@ -92,8 +92,7 @@ static void launch(gemm_problem p)
 //
 // Fails: skeleton => elements wrong
 // Fails: solution with `tile.col + strip_position(i).col, k)` as `tile.col + lane_index() / 4 + i / 4 * 8,
-// k)`
-// => elements wrong
+// k)` => elements wrong
 // Fails: any_type.cu => done by mma.sync
 
 #include "exercise/grader.h"

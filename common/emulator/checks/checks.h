@@ -42,8 +42,9 @@ static inline uint32_t time_known(const vector_clock *clock, int agent)
 
 // ---- access.c ----
 
+enum { ALIGNED = 1, COUNTED = 2 };  ///< the bits of `rules`
+
 /// Checks, and counts if asked, an access by the running thread that is not to its own stack.
-typedef enum { ALIGNED = 1, COUNTED = 2 } access_rules;
 void check_access(const memory_access *access, unsigned rules);
 
 /// For an access by the host code of a checked file.

@@ -3,7 +3,7 @@
 ///
 ///     tiled.cu:31: error: race in shared memory
 ///         in kernel sgemm, block (0, 0, 0), thread (1, 0, 0)
-///         It reads byte 0 of a_tile, with no barrier since another thread wrote it.
+///         It reads a_tile[0][0], which another thread writes, with no barrier in between.
 ///     tiled.cu:24: note: thread (0, 0, 0) wrote it here
 ///         Usual cause: ...
 #pragma once

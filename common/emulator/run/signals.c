@@ -64,8 +64,8 @@ static void trace_interrupted(const ucontext_t *context)
 #else
 #error "the emulator runs on x86-64 and Arm64"
 #endif
-    trace_from(&caught.trace, self, (void *)(pc + 1),
-               (void *)frame);  // traces hold the address after an instruction
+    // Traces hold the address after an instruction.
+    trace_from(&caught.trace, self, (void *)(pc + 1), (void *)frame);
 }
 
 /// First asks the thread to stop at its next call to the core. One that makes no call for a further second
@@ -152,8 +152,7 @@ static void describe_signal(void)
     } else if (caught.signal == SIGILL || caught.signal == SIGTRAP) {
         begin_fault(EMU_FAULT_TRAP, site, self);
         say("It comes to code that the compiler took to be impossible, such as the end of a function that "
-            "must "
-            "return a value.");
+            "must return a value.");
     } else {
         describe_bad_access(site);
     }
