@@ -69,6 +69,9 @@ C_LINKAGE work_counts count_product(trial_request request);
 /// count_product(), with the rule that mma.sync does every multiply-add.
 C_LINKAGE work_counts count_mma_product(trial_request request, const char *advice);
 
+/// The same for wgmma.
+C_LINKAGE work_counts count_wgmma_product(trial_request request);
+
 /// For fp32 made of narrower products: a long sum must be as accurate as fp32, on normal data, where a miss
 /// gets `advice`, and on positive data.
 C_LINKAGE void expect_fp32_accuracy(const gemm_kernel *kernel, const char *advice);

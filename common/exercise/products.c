@@ -116,6 +116,14 @@ work_counts count_mma_product(trial_request request, const char *advice)
     return work;
 }
 
+work_counts count_wgmma_product(trial_request request)
+{
+    const work_counts work = count_product(request);
+    at_least("share of the multiply-adds done by wgmma", work.wgmma_products / work.products, 1,
+             "The tensor cores must do the whole product.");
+    return work;
+}
+
 void expect_fp32_accuracy(const gemm_kernel *kernel, const char *advice)
 {
     const double limit = 5e-7;

@@ -101,14 +101,13 @@ void grade_exercise(void)
                                        .precision = {.sum_bits = 23}};
     expect_right_everywhere(request_for(&kernel, 64, 96, 64));
 
-    const work_counts work = count_product(request_for(&kernel, 64, 96, 64));
+    const work_counts work =
+        count_mma_product(request_for(&kernel, 64, 96, 64), "The tensor cores must do the whole product.");
     at_most("wavefronts loaded, over the fewest possible", work.shared_loads.waste, 1,
             "One chunk of eight neighbouring lines must cover all the banks.");
     at_most("wavefronts stored, over the fewest possible", work.shared_stores.waste, 1,
             "The copies write two whole lines at a time, which must cover all the banks too.");
     at_most("bytes of shared memory", work.shared_bytes, 6144, "Move the chunks about, and add no padding.");
-    at_least("share of the multiply-adds done by mma.sync", work.mma_products / work.products, 1,
-             "The tensor cores must do the whole product.");
     at_least("ldmatrix instructions", work.ldmatrices, 1, "Keep reading the fragments from shared memory.");
     time_request(request_for(&kernel, 2048, 2048, 2048));
 }

@@ -152,13 +152,11 @@ void grade_exercise(void)
     expect_right_everywhere(request_for(&kernel, 64, 128, 320));
     expect_right(request_for(&kernel, 70, 135, 65), "several clusters, and blocks outside C");
 
-    const work_counts work = count_product(request_for(&kernel, 64, 128, 320));
+    const work_counts work = count_wgmma_product(request_for(&kernel, 64, 128, 320));
     at_most("bytes loaded for each multiply-add", work.global_loads.bytes / work.products, 0.047,
             "Each block must load only a quarter of A's tile, and deliver it to all four.");
     at_most("bytes of shared memory", work.shared_bytes, 26 * 1024,
             "Keep the tiles and the ring as they are.");
     at_least("blocks", work.blocks, 4, "Keep the tiles as they are: share A between blocks.");
-    at_least("share of the multiply-adds done by wgmma", work.wgmma_products / work.products, 1,
-             "The tensor cores must do the whole product.");
     time_request(request_for(&kernel, 2048, 2048, 2048));
 }

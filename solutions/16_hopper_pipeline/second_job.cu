@@ -144,13 +144,11 @@ void grade_exercise(void)
     expect_right(request_for(&kernel, 64, 64, 256), "one job for each block");
     expect_right_everywhere(request_for(&kernel, 128, 160, 256));
 
-    const work_counts work = count_product(request_for(&kernel, 128, 160, 256));
+    const work_counts work = count_wgmma_product(request_for(&kernel, 128, 160, 256));
     at_most("blocks for each multiprocessor", work.blocks / current_card()->sm_count, 1,
             "Stay persistent: each block must take several jobs.");
     at_most("barriers of a whole block", work.barriers / work.blocks, 1,
             "Let the ring run on from one job into the next.");
-    at_least("share of the multiply-adds done by wgmma", work.wgmma_products / work.products, 1,
-             "The tensor cores must do the whole product.");
     at_most("wgmma's multiply-adds for each one needed", work.wgmma_products / work.products, 1,
             "Do not pad K to whole laps.");
     time_request(request_for(&kernel, 2048, 2048, 2048));
