@@ -63,6 +63,22 @@ __global__ void lockstep_sum(bool mended)
     }
 }
 
+enum warp_call { SYNCWARP, SHUFFLE, VOTE };
+
+/// Each of these brings the lanes together, but CUDA promises that only __syncwarp() orders their accesses.
+__global__ void swap_with_neighbour(float *out, warp_call between)
+{
+    __shared__ float values[THREADS];
+    values[threadIdx.x] = 1;  // [lanes only meet: other]
+    if (between == SYNCWARP)
+        __syncwarp();
+    else if (between == SHUFFLE)
+        __shfl_xor_sync(~0U, 1, 1);
+    else
+        __any_sync(~0U, 1);
+    out[threadIdx.x] = values[threadIdx.x ^ 1];  // [lanes only meet]
+}
+
 __global__ void neighbouring_bytes(int shift)
 {
     __shared__ char bytes[THREADS];
@@ -92,6 +108,7 @@ static void shared_memory()
     lucky_order<<<1, THREADS>>>(out, true);
     overwrite_while_read<<<1, THREADS>>>(out, true);
     lockstep_sum<<<1, THREADS>>>(true);
+    swap_with_neighbour<<<1, THREADS>>>(out, SYNCWARP);
     neighbouring_bytes<<<1, THREADS>>>(0);
     zero_then_add<<<1, THREADS>>>(true);
     expect_clean("shared memory");
@@ -106,6 +123,10 @@ static void shared_memory()
     expect_fault("overwrite", EMU_FAULT_SHARED_RACE, "writes value, which another thread reads");
     lockstep_sum<<<1, THREADS>>>(false);
     expect_fault("lockstep", EMU_FAULT_SHARED_RACE, "sums[1]");
+    swap_with_neighbour<<<1, THREADS>>>(out, SHUFFLE);
+    expect_fault("lanes only meet", EMU_FAULT_SHARED_RACE, "reads values[1]");
+    swap_with_neighbour<<<1, THREADS>>>(out, VOTE);
+    expect_fault("lanes only meet", EMU_FAULT_SHARED_RACE, "reads values[1]");
     neighbouring_bytes<<<1, THREADS>>>(1);
     expect_fault("one byte", EMU_FAULT_SHARED_RACE, "thread (1, 0, 0)");
     zero_then_add<<<1, THREADS>>>(false);
@@ -127,13 +148,18 @@ __global__ void forgets_its_block(unsigned *out)
     out[threadIdx.x] = blockIdx.x;  // [no block index] [no block index: other]
 }
 
-__global__ void last_block_adds(int *parts, unsigned *finished, int *total, bool fence)
+enum fence_scope { NO_FENCE, BLOCK_FENCE, GRID_FENCE };
+
+__global__ void last_thread_adds(int *parts, unsigned *finished, int *total, fence_scope fence)
 {
-    parts[blockIdx.x] = 1;  // [no fence: other]
-    if (fence)
+    const unsigned count = gridDim.x * blockDim.x;
+    parts[blockIdx.x * blockDim.x + threadIdx.x] = 1;  // [no fence: other]
+    if (fence == BLOCK_FENCE)
+        __threadfence_block();
+    else if (fence == GRID_FENCE)
         __threadfence();
-    if (atomicAdd(finished, 1) == gridDim.x - 1)
-        for (unsigned i = 0; i < gridDim.x; i++)
+    if (atomicAdd(finished, 1) == count - 1)
+        for (unsigned i = 0; i < count; i++)
             *total += parts[i];  // [no fence]
 }
 
@@ -141,15 +167,18 @@ static void global_memory()
 {
     int *total = zeros<int>(1);
     add_across_blocks<<<4, THREADS>>>(zeros<float>(1), true);
-    last_block_adds<<<4, 1>>>(zeros<int>(4), zeros<unsigned>(1), total, true);
+    last_thread_adds<<<2, 2>>>(zeros<int>(4), zeros<unsigned>(1), total, GRID_FENCE);
+    last_thread_adds<<<1, 4>>>(zeros<int>(4), zeros<unsigned>(1), total, BLOCK_FENCE);
     expect_clean("global memory");
-    EXPECT_EQUAL(*total, 4);
+    EXPECT_EQUAL(*total, 8);
 
     add_across_blocks<<<4, 1>>>(zeros<float>(1), false);
     expect_fault("split sum", EMU_FAULT_GLOBAL_RACE, "of block (0, 0, 0) wrote it here");
     forgets_its_block<<<2, THREADS>>>(zeros<unsigned>(THREADS));
     expect_fault("no block index", EMU_FAULT_GLOBAL_RACE, "block (1, 0, 0)");
-    last_block_adds<<<4, 1>>>(zeros<int>(4), zeros<unsigned>(1), total, false);
+    last_thread_adds<<<4, 1>>>(zeros<int>(4), zeros<unsigned>(1), total, NO_FENCE);
+    expect_fault("no fence", EMU_FAULT_GLOBAL_RACE, "reads");
+    last_thread_adds<<<4, 1>>>(zeros<int>(4), zeros<unsigned>(1), total, BLOCK_FENCE);
     expect_fault("no fence", EMU_FAULT_GLOBAL_RACE, "reads");
 }
 
