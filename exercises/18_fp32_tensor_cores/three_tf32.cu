@@ -10,10 +10,9 @@
 /// three products for each one needed. The relative error must stay under 5e-7, on a long sum of positive
 /// numbers too.
 
-#include "14_mma_swizzle/mma_tile.cuh"
+#include "14_mma_swizzle/one_warp.cuh"
 
-using one_warp = swizzled_stage<TYPE_F32, 16, 16, 16, 16, 1>;
-constexpr int SUMS = 8;
+using one_warp = one_warp_stage<TYPE_F32>;
 
 /// The bits of the TF32 number nearest to x, which is finite and not next to overflow. They are also a float.
 static __device__ uint32_t nearest_tf32(float x)
@@ -28,30 +27,18 @@ static __device__ __forceinline__ void add_step(float total[SUMS], const uint32_
     // Your code goes here. __uint_as_float() gives the value of a word.
 }
 
-static __global__ void three_tf32(gemm_problem p)
+static __device__ __forceinline__ void add_stage(float total[SUMS], const one_warp &stage,
+                                                 const gemm_problem &, position, int)
 {
-    __shared__ one_warp stage;
-    const position tile = tile_origin(p, one_warp::BLOCK_M, one_warp::BLOCK_N);
-    float total[SUMS] = {};
-
-    for (int k0 = 0; k0 < p.k; k0 += one_warp::BLOCK_K) {
-        start_copy(stage, operands_of(p, tile), k0);
-        cp_async_commit();
-        cp_async_wait<0>();
-        __syncwarp();
-        for (int step = 0; step < one_warp::STEPS; step++) {
-            uint32_t a[4], b[4];
-            read_a(a, stage.a, step);
-            read_b(b, stage.b, step);
-            add_step(total, a, b);
-        }
-        __syncwarp();
+    for (int step = 0; step < one_warp::STEPS; step++) {
+        uint32_t a[4], b[4];
+        read_a(a, stage.a, step);
+        read_b(b, stage.b, step);
+        add_step(total, a, b);
     }
-    for (int i = 0; i < SUMS; i++)
-        store_c(p, tile.row + strip_position(i).row, tile.col + strip_position(i).col, total[i]);
 }
 
 static void launch(gemm_problem p)
 {
-    three_tf32<<<tile_count(p, one_warp::BLOCK_M, one_warp::BLOCK_N), WARP_SIZE>>>(p);
+    launch_one_warp<one_warp, add_stage>(p);
 }

@@ -9,11 +9,11 @@
 /// Write add_block(), which adds one block of K to the warp's totals. total[i] is the element at
 /// strip_position(i) in the tile.
 
-#include "14_mma_swizzle/mma_tile.cuh"
+#include "14_mma_swizzle/one_warp.cuh"
 #include "formats/element.h"
 
-using one_warp = swizzled_stage<TYPE_BFP8, 16, 16, 16, 16, 1>;
-constexpr int BFP_BLOCK = 32, SUMS = 8;
+using one_warp = one_warp_stage<TYPE_BFP8>;
+constexpr int BFP_BLOCK = 32;
 
 /// The scale of the block that holds value number k of a line. Past the last line it is 0.
 static __device__ float scale_of(const gemm_scales &scales, int line, int k)
@@ -39,32 +39,20 @@ static __device__ __forceinline__ void add_block(float total[SUMS], const uint32
 #endif
 }
 
-static __global__ void bfp8_mma(gemm_problem p)
+static __device__ __forceinline__ void add_stage(float total[SUMS], const one_warp &stage,
+                                                 const gemm_problem &p, position tile, int k0)
 {
-    __shared__ one_warp stage;
-    const position tile = tile_origin(p, one_warp::BLOCK_M, one_warp::BLOCK_N);
-    float total[SUMS] = {};
-
-    for (int k0 = 0; k0 < p.k; k0 += one_warp::BLOCK_K) {
-        start_copy(stage, operands_of(p, tile), k0);
-        cp_async_commit();
-        cp_async_wait<0>();
-        __syncwarp();
-        for (int step = 0; step < one_warp::STEPS && k0 + step * BFP_BLOCK < p.k; step++) {
-            uint32_t a[4], b[4];
-            read_a(a, stage.a, step);
-            read_b(b, stage.b, step);
-            add_block(total, a, b, p, tile, k0 + step * BFP_BLOCK);
-        }
-        __syncwarp();
+    for (int step = 0; step < one_warp::STEPS && k0 + step * BFP_BLOCK < p.k; step++) {
+        uint32_t a[4], b[4];
+        read_a(a, stage.a, step);
+        read_b(b, stage.b, step);
+        add_block(total, a, b, p, tile, k0 + step * BFP_BLOCK);
     }
-    for (int i = 0; i < SUMS; i++)
-        store_c(p, tile.row + strip_position(i).row, tile.col + strip_position(i).col, total[i]);
 }
 
 static void launch(gemm_problem p)
 {
-    bfp8_mma<<<tile_count(p, one_warp::BLOCK_M, one_warp::BLOCK_N), WARP_SIZE>>>(p);
+    launch_one_warp<one_warp, add_stage>(p);
 }
 
 // ---- The skeleton ends here ----

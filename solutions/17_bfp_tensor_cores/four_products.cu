@@ -8,11 +8,11 @@
 /// the cause and mend it, without giving up any of the format's precision.
 
 #include "11_block_float/signed_bytes.cuh"
-#include "14_mma_swizzle/mma_tile.cuh"
+#include "14_mma_swizzle/one_warp.cuh"
 #include "formats/element.h"
 
-using one_warp = swizzled_stage<TYPE_BFP16, 16, 16, 16, 16, 1>;
-constexpr int BFP_BLOCK = 32, SUMS = 8;
+using one_warp = one_warp_stage<TYPE_BFP16>;
+constexpr int BFP_BLOCK = 32;
 enum { HIGH, LOW };
 
 /// Makes two fragments of bytes from two of mantissas. It reorders K, but in the same way for A and for B.
@@ -51,37 +51,24 @@ static __device__ __forceinline__ void block_sums(float sums[SUMS], const one_wa
 #endif
 }
 
-static __global__ void bfp16_mma(gemm_problem p)
+static __device__ __forceinline__ void add_stage(float total[SUMS], const one_warp &stage,
+                                                 const gemm_problem &p, position tile, int k0)
 {
-    __shared__ one_warp stage;
-    const position tile = tile_origin(p, one_warp::BLOCK_M, one_warp::BLOCK_N);
-    float total[SUMS] = {};
-
-    for (int k0 = 0; k0 < p.k; k0 += one_warp::BLOCK_K) {
-        start_copy(stage, operands_of(p, tile), k0);
-        cp_async_commit();
-        cp_async_wait<0>();
-        __syncwarp();
-        for (int k = k0; k < min(k0 + one_warp::BLOCK_K, p.k); k += BFP_BLOCK) {
-            float sums[SUMS];
-            block_sums(sums, stage, (k - k0) / BFP_BLOCK);
-            for (int i = 0; i < SUMS; i++) {
-                const int row = min(tile.row + strip_position(i).row, p.m - 1);
-                const int col = min(tile.col + strip_position(i).col, p.n - 1);
-                total[i] += sums[i] *
-                            exponent_scale(p.a_scales.exponent[exponent_index(p.a_scales, row, k)]) *
-                            exponent_scale(p.b_scales.exponent[exponent_index(p.b_scales, col, k)]);
-            }
+    for (int k = k0; k < min(k0 + one_warp::BLOCK_K, p.k); k += BFP_BLOCK) {
+        float sums[SUMS];
+        block_sums(sums, stage, (k - k0) / BFP_BLOCK);
+        for (int i = 0; i < SUMS; i++) {
+            const int row = min(tile.row + strip_position(i).row, p.m - 1);
+            const int col = min(tile.col + strip_position(i).col, p.n - 1);
+            total[i] += sums[i] * exponent_scale(p.a_scales.exponent[exponent_index(p.a_scales, row, k)]) *
+                        exponent_scale(p.b_scales.exponent[exponent_index(p.b_scales, col, k)]);
         }
-        __syncwarp();
     }
-    for (int i = 0; i < SUMS; i++)
-        store_c(p, tile.row + strip_position(i).row, tile.col + strip_position(i).col, total[i]);
 }
 
 static void launch(gemm_problem p)
 {
-    bfp16_mma<<<tile_count(p, one_warp::BLOCK_M, one_warp::BLOCK_N), WARP_SIZE>>>(p);
+    launch_one_warp<one_warp, add_stage>(p);
 }
 
 // ---- The skeleton ends here ----

@@ -8,10 +8,10 @@
 ///
 /// Change add_products() to meet two targets at once: at most six products, and a relative error under 5e-7.
 
-#include "14_mma_swizzle/mma_tile.cuh"
+#include "14_mma_swizzle/one_warp.cuh"
 
-using one_warp = swizzled_stage<TYPE_F32, 16, 16, 16, 16, 1>;
-constexpr int PIECES = 3, SUMS = 8;
+using one_warp = one_warp_stage<TYPE_F32>;
+constexpr int PIECES = 3;
 
 /// A bf16 fragment for each piece of 16 lines, over 16 of K.
 struct thirds {
@@ -57,34 +57,22 @@ static __device__ __forceinline__ void add_products(float total[SUMS], const thi
 #endif
 }
 
-static __global__ void bf16_thirds(gemm_problem p)
+static __device__ __forceinline__ void add_stage(float total[SUMS], const one_warp &stage,
+                                                 const gemm_problem &, position, int)
 {
-    __shared__ one_warp stage;
-    const position tile = tile_origin(p, one_warp::BLOCK_M, one_warp::BLOCK_N);
-    float total[SUMS] = {};
-
-    for (int k0 = 0; k0 < p.k; k0 += one_warp::BLOCK_K) {
-        start_copy(stage, operands_of(p, tile), k0);
-        cp_async_commit();
-        cp_async_wait<0>();
-        __syncwarp();
-        for (int step = 0; step < one_warp::STEPS; step += 2) {
-            uint32_t a[2][4], b[2][4];
-            for (int half = 0; half < 2; half++) {
-                read_a(a[half], stage.a, step + half);
-                read_b(b[half], stage.b, step + half);
-            }
-            add_products(total, split(a), split(b));
+    for (int step = 0; step < one_warp::STEPS; step += 2) {
+        uint32_t a[2][4], b[2][4];
+        for (int half = 0; half < 2; half++) {
+            read_a(a[half], stage.a, step + half);
+            read_b(b[half], stage.b, step + half);
         }
-        __syncwarp();
+        add_products(total, split(a), split(b));
     }
-    for (int i = 0; i < SUMS; i++)
-        store_c(p, tile.row + strip_position(i).row, tile.col + strip_position(i).col, total[i]);
 }
 
 static void launch(gemm_problem p)
 {
-    bf16_thirds<<<tile_count(p, one_warp::BLOCK_M, one_warp::BLOCK_N), WARP_SIZE>>>(p);
+    launch_one_warp<one_warp, add_stage>(p);
 }
 
 // ---- The skeleton ends here ----
