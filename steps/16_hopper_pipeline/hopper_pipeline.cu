@@ -13,11 +13,13 @@ static void launch_tile(gemm_problem p, int slices)
     finish_split<sum_t<TYPE>>(p, plan.split);
 }
 
-/// `gflops` is for 16-bit inputs. A tile of eight-bit inputs holds twice the K, and takes the same time.
+/// `gflops` is for 16-bit inputs. A tile of eight-bit inputs holds twice the K, and takes the same time,
+/// or a little more where fp8 has to go through it in two parts.
 template <gemm_type TYPE, int M, int N>
 constexpr tile_option option(double gflops)
 {
-    return {M, N, gflops * 2 / type_bytes(TYPE), launch_tile<TYPE, M, N, (M > WGMMA_M)>};
+    const double in_parts = TYPE == TYPE_E4M3 && N > FP8_WIDEST_PART ? 0.96 : 1;
+    return {M, N, gflops * 2 / type_bytes(TYPE) * in_parts, launch_tile<TYPE, M, N, (M > WGMMA_M)>};
 }
 
 /// The rates are fitted to the times of many shapes, so they differ a little from the sweep in the lesson.

@@ -12,7 +12,8 @@ constexpr gemm_type output_of(gemm_type type)
 }
 
 constexpr int FP8_RUN_TILES = 2;
-constexpr int MOST_HELD = 4;  ///< boxes that fit in a consumer's spare registers
+constexpr int FP8_WIDEST_PART = 192;  ///< there are no registers for two wider sums
+constexpr int MOST_HELD = 4;          ///< boxes that fit in a consumer's spare registers
 
 template <gemm_type TYPE, int M, int N>
 struct tensor_sum {
@@ -55,7 +56,7 @@ __device__ __forceinline__ void consume(tensor_sum<TYPE_E4M3, M, N> method,
                                         consumer<hopper_tile<TYPE_E4M3, M, N, FP8_RUN_TILES>> &me,
                                         const job &now, outbox<HELD> &out)
 {
-    constexpr int PART_N = N > 192 ? N / 2 : N;  // there are no registers for two wider sums
+    constexpr int PART_N = N > FP8_WIDEST_PART ? N / 2 : N;
     // The scales ride along in the promotion, all but what would take their product out of a float's range.
     const double scales = (double)*me.plan.p.a_scales.scale * *me.plan.p.b_scales.scale;
     const float scale = (float)fmin(fmax(scales, 0x1p-100), 0x1p100);
