@@ -15,7 +15,7 @@ static bool same_kernel(const result_row *a, const result_row *b)
 
 static bool same_size(const result_row *a, const result_row *b)
 {
-    return a->m == b->m && a->n == b->n && a->k == b->k;
+    return same_shape(row_shape(a), row_shape(b));
 }
 
 static bool same_options(const result_row *a, const result_row *b)

@@ -1,3 +1,4 @@
+#include "results/compare.h"
 #include "results/views.h"
 
 #include <math.h>

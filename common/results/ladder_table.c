@@ -1,3 +1,4 @@
+#include "results/compare.h"
 #include "results/grid.h"
 #include "results/views.h"
 
@@ -25,36 +26,9 @@ __attribute__((nonnull)) static const result_row *figures_of(const ladder *table
     return row_is_emulated(row) ? find_recorded(table->recorded, row) : row;
 }
 
-const result_row *find_recorded(result_list recorded, const result_row *row)
-{
-    for (int i = 0; i < recorded.count; i++) {
-        const result_row *r = &recorded.rows[i];
-        if (strcmp(r->step, row->step) == 0 && strcmp(r->kernel, row->kernel) == 0 &&
-            strcmp(r->type, row->type) == 0 && strcmp(r->out_type, row->out_type) == 0 &&
-            strcmp(r->layout, row->layout) == 0 && r->block == row->block && row_passed(r) &&
-            r->median_ms > 0)
-            return r;
-    }
-    return NULL;
-}
-
 text_style status_style(const result_row *row)
 {
     return row_passed(row) ? GOOD : strcmp(row->status, "fail") == 0 ? BAD : WARNING;
-}
-
-/// How many times faster `figures` is than the step in `peers` with this number, or NaN.
-static double speed_up(const result_row *figures, result_list peers, const char *number)
-{
-    for (int i = 0; i < peers.count; i++)
-        if (strncmp(peers.rows[i].step, number, STEP_NUMBER_DIGITS) == 0 && peers.rows[i].tflops > 0)
-            return figures->tflops / peers.rows[i].tflops;
-    return NAN;
-}
-
-static bool same_shape(gemm_shape a, gemm_shape b)
-{
-    return a.m == b.m && a.n == b.n && a.k == b.k;
 }
 
 /// The shape that a row stands for: that of its figures, if it has any.
@@ -87,7 +61,7 @@ static void add_figures(grid *cells, const ladder *table, const result_row *row,
     const result_list peers = recorded ? table->recorded : table->live;
     const text_style style = recorded ? DIM : PLAIN;
     const double gain = speed_up(figures, peers, row->builds_on);
-    add_cell(cells, style, "%s", ratio_text(speed_up(figures, peers, "01")).text);
+    add_cell(cells, style, "%s", ratio_text(speed_up(figures, peers, FIRST_STEP)).text);
     if (isnan(gain) || table->brevity >= NO_STEP_NUMBERS)
         add_cell(cells, style, "%s", ratio_text(gain).text);
     else

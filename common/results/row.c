@@ -120,3 +120,8 @@ gemm_shape row_shape(const result_row *row)
 {
     return (gemm_shape){row->m, row->n, row->k};
 }
+
+bool same_shape(gemm_shape a, gemm_shape b)
+{
+    return a.m == b.m && a.n == b.n && a.k == b.k;
+}

@@ -45,3 +45,4 @@ void append_row(result_list *list, const result_row *row);
 bool row_passed(const result_row *row);
 bool row_is_emulated(const result_row *row);
 gemm_shape row_shape(const result_row *row);
+bool same_shape(gemm_shape a, gemm_shape b);

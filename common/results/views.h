@@ -12,8 +12,5 @@ void print_ladder(result_list live, result_list recorded);
 /// Everything that a trial found.
 void print_detail(const trial_request *request, const trial_result *result, result_list recorded);
 
-/// The passing, timed row of `recorded` for the same kernel, types and layout as `row`, or null.
-const result_row *find_recorded(result_list recorded, const result_row *row);
-
 /// The colour of a row's status.
 text_style status_style(const result_row *row);
