@@ -1,6 +1,6 @@
-// Where a product has a thin side, reading A or B takes as long as multiplying them. So the passes that read
-// every element have a shortcut for plain fp32, in loops that a compiler can vectorize. Each shortcut starts
-// at element i, and returns how many elements it took: 0 leaves the next one to visit().
+// Where a product has a thin side, a pass over its largest matrix takes as long as multiplying. So the passes
+// of a check have a shortcut for plain fp32, in loops that a compiler can simplify. Each shortcut starts at
+// element i, and returns how many elements it took: 0 leaves the next one to visit().
 #include "backend/host_passes.h"
 
 enum {
@@ -25,14 +25,23 @@ static int generate_run(const generate_pass *p, int64_t i, int most)
     return count;
 }
 
+static int poison_run(const matrix *c, int64_t i, int count)
+{
+    if (!is_dense_fp32(*c))
+        return 0;
+    for (int j = 0; j < count; j++)
+        c->f32[i + j] = float_from_bits(poison_code(TYPE_F32));
+    return count;
+}
+
 static int decode_run(const decode_pass *p, int64_t i, int most)
 {
     if (p->from.type != TYPE_F32)
         return 0;
-    const int row = (int)(i / p->panel_cols), col = (int)(i % p->panel_cols);
-    const float *from = &p->from.f32[offset_of(p->from, p->corner.row + row, p->corner.col + col)];
+    const position at = position_in_panel(p->corner, p->panel_cols, i);
+    const float *from = &p->from.f32[offset_of(p->from, at.row, at.col)];
     const int64_t step = offset_of(p->from, 0, 1);
-    const int count = lesser(p->panel_cols - col, most);
+    const int count = lesser(p->corner.col + p->panel_cols - at.col, most);
     const bool magnitudes = p->magnitudes;
     for (int j = 0; j < count; j++)
         p->panel[i + j] = magnitudes ? fabsf(from[j * step]) : from[j * step];
@@ -78,17 +87,36 @@ static int inspect_run(const buffer *b, int64_t i, int most, tally *found)
     return count;
 }
 
+/// This is the general code. With all of it inlined, the compiler drops what is for other types, and works
+/// out once what is the same along a row.
+__attribute__((flatten)) static int compare_run(const compare_pass *p, int64_t i, int most, tally *found)
+{
+    if (p->p.c.type != TYPE_F32)
+        return 0;
+    const position at = position_in_panel(p->corner, p->panel_cols, i);
+    const int count = lesser(p->corner.col + p->panel_cols - at.col, most);
+    tally so_far = *found;
+    for (int j = 0; j < count; j++)
+        compare_at(p, i + j, (position){at.row, at.col + j}, &so_far);
+    *found = so_far;
+    return count;
+}
+
 static int take_shortcut(const pass *p, int64_t i, int most, tally *found)
 {
     switch (p->kind) {
     case PASS_GENERATE:
         return generate_run(&p->generate, i, most);
+    case PASS_POISON:
+        return poison_run(&p->poison, i, most);
     case PASS_DECODE:
         return decode_run(&p->decode, i, most);
     case PASS_SURVEY:
         return survey_run(&p->survey, i, most, found);
     case PASS_INSPECT:
         return inspect_run(&p->inspect, i, most, found);
+    case PASS_COMPARE:
+        return compare_run(&p->compare, i, most, found);
     default:
         return 0;
     }

@@ -155,11 +155,10 @@ HOST_DEVICE void note_errors(const compare_pass *pass, int64_t i, const element 
         keep_largest(&found->max[MAX_ERROR], fabs(value - original) / size);
 }
 
-HOST_DEVICE void compare_element(const compare_pass *pass, int64_t i, tally *found)
+/// Element number i of the panel, which lies `at` that place in C.
+HOST_DEVICE void compare_at(const compare_pass *pass, int64_t i, position at, tally *found)
 {
     const gemm_problem *p = &pass->p;
-    const position at = {pass->corner.row + (int)i / pass->panel_cols,
-                         pass->corner.col + (int)i % pass->panel_cols};
     const bool integer = p->c.type == TYPE_I32 || p->c.type == TYPE_I8;
 
     element e;
@@ -180,4 +179,9 @@ HOST_DEVICE void compare_element(const compare_pass *pass, int64_t i, tally *fou
                 integer ? line_factor(&p->a_scales, at.row) * line_factor(&p->b_scales, at.col) : 1, found);
     keep_largest(&found->max[MAX_PRODUCT], fabs(e.product));
     found->sum[SUM_CHECKSUM] += e.value;
+}
+
+HOST_DEVICE void compare_element(const compare_pass *pass, int64_t i, tally *found)
+{
+    compare_at(pass, i, position_in_panel(pass->corner, pass->panel_cols, i), found);
 }

@@ -18,9 +18,8 @@ typedef struct {
 
 HOST_DEVICE void decode_element(const decode_pass *p, int64_t i)
 {
-    const int row = p->corner.row + (int)i / p->panel_cols;
-    const int col = p->corner.col + (int)i % p->panel_cols;
-    const double value = p->role == MATRIX_A ? element_value(p->from, p->scales, row, col)
-                                             : element_value(transposed(p->from), p->scales, col, row);
+    const position at = position_in_panel(p->corner, p->panel_cols, i);
+    const double value = p->role == MATRIX_A ? element_value(p->from, p->scales, at.row, at.col)
+                                             : element_value(transposed(p->from), p->scales, at.col, at.row);
     p->panel[i] = p->magnitudes ? fabs(value) : value;
 }

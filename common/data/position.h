@@ -44,6 +44,13 @@ HOST_DEVICE position position_of(matrix x, int64_t i)
     return at;
 }
 
+/// Where element number i of a dense row-major panel lies in the matrix that it is part of.
+HOST_DEVICE position position_in_panel(position corner, int panel_cols, int64_t i)
+{
+    const position at = {corner.row + (int)i / panel_cols, corner.col + (int)i % panel_cols};
+    return at;
+}
+
 HOST_DEVICE int64_t offset_of_element(matrix x, int64_t i)
 {
     return i / run_length(x) * x.ld + i % run_length(x);

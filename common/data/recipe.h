@@ -53,7 +53,7 @@ HOST_DEVICE double normal_from(uint64_t bits)
 
 HOST_DEVICE double sign_from(uint64_t bits)
 {
-    return bits >> 63 ? -1 : 1;
+    return 1 - 2 * (int)(bits >> 63);  // a branch would be mispredicted every other time
 }
 
 HOST_DEVICE double integer_from(const recipe *r, uint64_t bits, int row, int col)

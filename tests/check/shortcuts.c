@@ -35,6 +35,10 @@ static void expect_same(pass p)
         EXPECT(quick.max[i] == plain.max[i]);
     for (int i = 0; i < TALLY_COUNTS; i++)
         EXPECT(quick.count[i] == plain.count[i]);
+    for (int i = 0; i < TALLY_MASKS; i++)
+        EXPECT(quick.mask[i] == plain.mask[i]);
+    for (int i = 0; i < TALLY_SUMS; i++)  // which are added in another order
+        EXPECT(fabs(quick.sum[i] - plain.sum[i]) <= 1e-9 * fabs(plain.sum[i]));
     EXPECT(quick.first.found == plain.first.found && quick.first.index == plain.first.index);
 }
 
@@ -48,11 +52,36 @@ static void try_reading(matrix x)
     }
 }
 
+/// All of C is right but for one element, in a panel that is narrower than C.
+static void try_comparing(matrix c)
+{
+    const position corner = {2, 3}, wrong = {20, COLS - 5};
+    const int panel_cols = wrong.col + 1 - corner.col, count = (ROWS - corner.row) * panel_cols;
+    expect_same((pass){PASS_POISON, COUNT, .poison = c});
+    for (int i = 0; i < count; i++) {
+        const position at = position_in_panel(corner, panel_cols, i);
+        panel[i] = i;
+        store_element(c, at.row, at.col, i + (at.row == wrong.row && at.col == wrong.col));
+    }
+    const compare_pass compare = {.p = {.m = ROWS, .n = COLS, .k = 1, .alpha = 1, .c = c},
+                                  .corner = corner,
+                                  .panel_cols = panel_cols,
+                                  .map_tile = {8, 64},
+                                  .stored = {panel, panel},
+                                  .original = {panel, panel}};
+    const pass comparing = {PASS_COMPARE, count, .compare = compare};
+    expect_same(comparing);
+    const tally found = run_pass_on_host(&comparing);
+    EXPECT(found.count[COUNT_WRONG] == 1 && found.first.index == wrong.row * COLS + wrong.col);
+}
+
 int main(void)
 {
+    const matrix x = {{&memory[BAND]}, ROWS, COLS, COLS, ROW_MAJOR, TYPE_F32};
+    const matrix by_columns = {{&memory[BAND]}, ROWS, COLS, ROWS, COL_MAJOR, TYPE_F32};
+    try_comparing(x);
+    try_comparing(by_columns);
     for (int kind = 0; kind < DATA_KIND_COUNT; kind++) {
-        const matrix x = {{&memory[BAND]}, ROWS, COLS, COLS, ROW_MAJOR, TYPE_F32};
-        const matrix by_columns = {{&memory[BAND]}, ROWS, COLS, ROWS, COL_MAJOR, TYPE_F32};
         expect_same(
             (pass){PASS_GENERATE, COUNT, .generate = {x, plain_recipe((data_kind)kind, MATRIX_A, 1)}});
         try_reading(x);
