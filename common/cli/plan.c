@@ -126,7 +126,8 @@ static void plan_point(const options *given, bool headlines, sweep_point point, 
              kernel++) {
             if (!is_selected(given, point, kernel) || (only && kernel != only))
                 continue;
-            const trial_request request = make_request(given, plan, point, step, kernel);
+            trial_request request = make_request(given, plan, point, step, kernel);
+            request.no_baseline_error = headlines && !given->csv;  // the ladder has no column for it
             if (is_too_slow(given, step, kernel, request.shape)) {
                 complain(STATUS_RIGHT, "%s is left out: it is slow at this size. Name it to run it.",
                          step->name);

@@ -110,7 +110,8 @@ void time_product(const trial_request *request, const inputs *in, trial_result *
     if (chosen.choice) {
         note_rates(chosen.p, result->baseline.time, &result->baseline.tflops, &result->baseline.gbps);
         result->vs_baseline = result->baseline.time.median_ms / result->time.median_ms;
-        result->baseline.max_error = baseline_error(&chosen, in);
+        if (!request->no_baseline_error)
+            result->baseline.max_error = baseline_error(&chosen, in);
     }
     if (converts_beforehand(in))
         result->convert_ms = conversion_ms(in);

@@ -41,6 +41,9 @@ typedef struct {
     int repeats;      ///< further launches, each of which must give the same bits as the first
     bool keep_c;      ///< return C in trial_result::c
     bool no_bands;    ///< leave out the guard bands, which would hide stray reads from compute-sanitizer
+
+    /// Leave out the baseline's error, which takes a reference product of its own.
+    bool no_baseline_error;
 } trial_request;
 
 typedef enum {

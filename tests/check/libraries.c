@@ -148,6 +148,10 @@ static void test_timed_trial(bool transfers)
     EXPECT_EQUAL(result.vs_baseline, result.baseline.time.median_ms / result.time.median_ms);
     EXPECT_EQUAL(result.baseline.max_error, result.max_error);
     EXPECT_CONTAINS(result.baseline.name, on_gpu() ? "cuBLAS SGEMM" : "OpenBLAS ");
+
+    request.no_baseline_error = true;
+    const baseline_result timed_only = expect_pass(&request).baseline;
+    EXPECT(timed_only.time.runs == 4 && isnan(timed_only.max_error));
 }
 
 void test_libraries(void)
