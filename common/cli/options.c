@@ -278,5 +278,5 @@ void apply_options(const options *given, trial_request *request)
     request->beta = given->beta;
     request->runs = given->runs;
     request->repeats = given->repeats;
-    request->transfers = given->transfers && !runs_on_cpu(request->step);
+    request->transfers = given->transfers && !runs_on_cpu(request->step) && !request->kernel->sum;
 }

@@ -1,6 +1,7 @@
 gemm_add_test(cli_values SOURCES values.c)
 gemm_add_script_test(cli_bad_input bad_input.sh)
 gemm_add_script_test(cli_commands commands.sh)
+gemm_add_script_test(cli_sums sums.sh)
 
 # Stands in for NVIDIA's driver, to show the messages of machines that cannot use their GPU.
 add_library(stand_in_driver SHARED stand_in_driver.c)
