@@ -75,6 +75,8 @@ expect_in $page 'Least.*0\.25×.*0\.50×'
 expect_in $page 'Measured on Sample card'
 fill 1 '<!-- table sample rows=size across=type show=tflops -->'
 expect_in stderr 'several rows match'
+fill 1 '<!-- table sample show=kernel,tflops summary=count -->'
+expect_in stderr 'summary= takes'
 fill 1 '<!-- table absent show=tflops -->'
 expect_in $page 'missing'
 expect_status 1 "$book" --root . --check

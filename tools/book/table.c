@@ -118,10 +118,13 @@ static bool write_line(FILE *out, const table *t, int line, message *why)
 
 static bool write_summary(FILE *out, const table *t, const char *how, message *why)
 {
-    fprintf(out, "| **%s** ",
-            strcmp(how, "min") == 0   ? "Least"
-            : strcmp(how, "max") == 0 ? "Most"
-                                      : "Geometric mean");
+    const char *heading = strcmp(how, "min") == 0       ? "Least"
+                          : strcmp(how, "max") == 0     ? "Most"
+                          : strcmp(how, "geomean") == 0 ? "Geometric mean"
+                                                        : NULL;
+    if (!heading)
+        return fail_with(why, "summary= takes geomean, min and max, not \"%s\"", how);
+    fprintf(out, "| **%s** ", heading);
     bool ok = true;
     for (const table_column *column = t->columns + 1; ok && column < t->columns + t->column_count; column++) {
         sheet cells = {0};
