@@ -18,13 +18,8 @@ enum {
 /// Sums of squares, and the checksum.
 enum { SUM_KERNEL_ERROR, SUM_FORMAT_ERROR, SUM_WHOLE_ERROR, SUM_STORED, SUM_ORIGINAL, SUM_CHECKSUM };
 enum { MAX_ERROR, MAX_PRODUCT, MAX_EDGE_TILE };
-enum {
-    COUNT_WRONG,
-    COUNT_OVERFLOWED,
-    COUNT_UNTOUCHED,
-    COUNT_NOT_FINITE,
-    COUNT_ZERO
-};  ///< the last three are wrong too
+/// The last three are counted as wrong too.
+enum { COUNT_WRONG, COUNT_OVERFLOWED, COUNT_UNTOUCHED, COUNT_NOT_FINITE, COUNT_ZERO };
 enum { MASK_WRONG, MASK_RIGHT };
 
 /// A * B and |A| * |B| for one panel of C, dense and row-major.

@@ -43,8 +43,8 @@ static double underflow_bound(gemm_precision promise, gemm_problem p, double lar
 {
     double each = limits_of(promise.half_range ? TYPE_F16 : TYPE_F32).smallest;
     if (has_line_scale(p.a.type) || has_block_exponent(p.a.type)) {
-        // What underflows may be a product of two scales, or a scaled operand. The other factors magnify
-        // that.
+        // What underflows may be a product of two scales, or a scaled operand. The other factors
+        // magnify that.
         const double largest_stored = limits_of(p.a.type).largest;
         each += FLT_TRUE_MIN * (largest_stored * largest_stored + 2 * largest_value);
     }

@@ -3,6 +3,7 @@
 #include "backend/steps.h"
 #include "cli/commands.h"
 #include "cli/machine.h"
+#include "data/inputs.h"
 #include "formats/types.h"
 #include "results/terminal.h"
 
@@ -28,8 +29,7 @@ static void print_kernel(const gemm_step *step, const gemm_kernel *kernel)
         if (type != (int)kernel->out_type && offers_out_type(kernel, (gemm_type)type))
             append_text(&types, " or %s", type_name((gemm_type)type));
     if (kernel->source != FROM_STORED)
-        append_text(&types, "; converts from %s",
-                    type_name(kernel->source == FROM_F32 ? TYPE_F32 : TYPE_BF16));
+        append_text(&types, "; converts from %s", type_name(given_type(kernel)));
     append_needs(&types, kernel->needs);
     print_styled(DIM, "  %s", types.text);
     putchar('\n');

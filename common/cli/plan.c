@@ -2,6 +2,7 @@
 
 #include "backend/steps.h"
 #include "cli/machine.h"
+#include "data/inputs.h"
 #include "files/grow.h"
 #include "files/whole_file.h"
 #include "formats/types.h"
@@ -186,7 +187,7 @@ static bool check_integers(const options *given, const trial_plan *plan, message
                                                      : NULL;
     for (int i = 0; rounded && i < plan->count; i++) {
         const gemm_kernel *kernel = plan->trials[i].request.kernel;
-        if (kernel->type == TYPE_I32 || kernel->type == TYPE_I8)
+        if (is_integer_type(kernel->type))
             return fail_with(why,
                              "%s holds integers beyond int32, which %s cannot multiply exactly. "
                              "Choose a float --type.",

@@ -14,7 +14,6 @@
 #include "results/terminal.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 const option_help REPORT_OPTIONS[] = {
     {"out", "PAGE.html", "where to write it; the default is gemm-report.html"}, {0}};
@@ -75,7 +74,7 @@ static int run_afresh(const options *given, result_list *rows)
     if (!ok)
         return complain(STATUS_LACKING, "%s", why.text);
     for (int i = 0; i < rows->count; i++)
-        if (strcmp(rows->rows[i].status, "fail") == 0)
+        if (row_failed(&rows->rows[i]))
             return complain(STATUS_WRONG, "%s failed: %s", rows->rows[i].step, rows->rows[i].note);
     return STATUS_RIGHT;
 }

@@ -28,12 +28,12 @@ bool parse_type(const char *name, gemm_type *type)
 
 static type_limits minifloat_limits(minifloat f)
 {
-    return (type_limits){minifloat_largest(f), minifloat_decode(f, 1), f.mantissa_bits + 1, false};
+    return (type_limits){minifloat_largest(f), minifloat_decode(f, 1), f.mantissa_bits + 1};
 }
 
 static type_limits integer_limits(double largest)
 {
-    return (type_limits){largest, 1, ilogb(largest), true};
+    return (type_limits){largest, 1, ilogb(largest)};
 }
 
 type_limits limits_of(gemm_type type)
@@ -60,7 +60,7 @@ type_limits limits_of(gemm_type type)
     case TYPE_BFP16:
         return integer_limits(BFP16_LARGEST);
     default:
-        return (type_limits){FLT_MAX, FLT_TRUE_MIN, FLT_MANT_DIG, false};
+        return (type_limits){FLT_MAX, FLT_TRUE_MIN, FLT_MANT_DIG};
     }
 }
 

@@ -8,9 +8,7 @@
 typedef struct {
     double largest;      ///< finite
     double smallest;     ///< above zero
-    int precision_bits;  ///< every whole number up to 2^precision_bits is exact; a float rounds within
-                         ///< 2^-that
-    bool integer;        ///< the stored numbers are integers
+    int precision_bits;  ///< whole numbers up to 2^bits are exact, and a float rounds within 2^-bits
 } type_limits;
 
 /// The name that `--type` takes.

@@ -14,6 +14,11 @@
 
 enum { SECTOR_BYTES = 32, WAVEFRONT_BYTES = 128, INDENT = 2 };
 
+/// The sums over all lines of one memory space.
+typedef struct {
+    int64_t requests, transactions, ideal;
+} traffic_total;
+
 static const char *space_name(const emu_line_count *line)
 {
     return line->shared ? "shared" : "global";
@@ -31,7 +36,7 @@ static void add_to_total(traffic_total *total, const emu_line_count *line)
     total->ideal += line->ideal;
 }
 
-traffic_total total_traffic(const emu_counts *counts, bool shared)
+static traffic_total total_traffic(const emu_counts *counts, bool shared)
 {
     traffic_total total = {0};
     for (const emu_line_count *line = counts->lines; line < counts->lines + counts->line_count; line++)

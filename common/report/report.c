@@ -60,8 +60,8 @@ static int by_step(const void *a, const void *b)
 static void write_ladder(page *to, report_sheets *sheets)
 {
     fputs("<h2 id=\"ladder\">The ladder</h2>\n<p>One kernel stands for each step. A diamond marks its "
-          "baseline, "
-          "OpenBLAS or cuBLAS, timed in the same run. The table gives each bar's kernel and size.</p>\n",
+          "baseline, OpenBLAS or cuBLAS, timed in the same run. The table gives each bar's kernel and "
+          "size.</p>\n",
           to->out);
     sheet *steps = &sheets->steps;
     if (steps->count > 0)
@@ -137,24 +137,20 @@ typedef struct {
 } section;
 
 static const section SECTIONS[] = {
-    {"<h2 id=\"sizes\">Speed against size</h2>\n<p>A small problem has too few tiles to keep a card busy. "
-     "Dashed "
-     "lines are the baselines. For a sweep of your own: <code>./gemm run 8 --size 512,1024,2048 --csv &gt; "
-     "sweep.csv</code>, then <code>./gemm report sweep.csv</code>.</p>",
+    {"<h2 id=\"sizes\">Speed against size</h2>\n<p>A small problem has too few tiles to keep a card "
+     "busy. Dashed lines are the baselines. For a sweep of your own: <code>./gemm run 8 --size "
+     "512,1024,2048 --csv &gt; sweep.csv</code>, then <code>./gemm report sweep.csv</code>.</p>",
      draw_sizes},
-    {"<h2 id=\"roofline\">Roofline</h2>\n<p>Across is the arithmetic that a problem holds for each byte of "
-     "A, B "
-     "and C. Under the slope memory sets the limit, and under a flat roof arithmetic does. The roofs are the "
-     "best rates measured on that device, not its data sheet's; the slope appears only if some run was "
-     "limited "
-     "by memory. Numbers are steps, coloured by their baseline. A step above its roof beats that "
-     "baseline.</p>",
+    {"<h2 id=\"roofline\">Roofline</h2>\n<p>Across is the arithmetic that a problem holds for each byte "
+     "of A, B and C. Under the slope memory sets the limit, and under a flat roof arithmetic does. The "
+     "roofs are the best rates measured on that device, not its data sheet's; the slope appears only if "
+     "some run was limited by memory. Numbers are steps, coloured by their baseline. A step above its "
+     "roof beats that baseline.</p>",
      draw_roofline},
-    {"<h2 id=\"errors\">Error against speed</h2>\n<p>Lower is more accurate, and further right is faster. "
-     "The "
-     "error is ‖C − C₆₄‖ / ‖C₆₄‖ against the fp64 product of the original data, so it includes what the "
-     "format "
-     "costs. Numbers are steps. An exact result has no place on a logarithmic scale.</p>",
+    {"<h2 id=\"errors\">Error against speed</h2>\n<p>Lower is more accurate, and further right is "
+     "faster. The error is ‖C − C₆₄‖ / ‖C₆₄‖ against the fp64 product of the original data, so it "
+     "includes what the format costs. Numbers are steps. An exact result has no place on a logarithmic "
+     "scale.</p>",
      draw_errors},
 };
 
@@ -190,15 +186,15 @@ static void write_opening(FILE *out, result_list own)
     int passed = 0, failed = 0, emulated = 0;
     for (const result_row *row = own.rows; row < own.rows + own.count; row++) {
         passed += row_passed(row);
-        failed += strcmp(row->status, "fail") == 0;
+        failed += row_failed(row);
         emulated += row_is_emulated(row);
     }
     fprintf(out,
-            "%s<h1>GEMM Steps: report</h1>\n<nav><a href=\"#ladder\">The ladder</a> <a href=\"#sizes\">Speed "
-            "against size</a> <a href=\"#roofline\">Roofline</a> <a href=\"#errors\">Error against speed</a> "
-            "<a href=\"#rows\">Your rows</a></nav>\n<p>Of your %d row%s, %d passed, <span%s>%d failed</span> "
-            "and %d "
-            "could not run. Figures marked “recorded” come with the course, and were not measured by you.",
+            "%s<h1>GEMM Steps: report</h1>\n<nav><a href=\"#ladder\">The ladder</a> <a "
+            "href=\"#sizes\">Speed against size</a> <a href=\"#roofline\">Roofline</a> <a "
+            "href=\"#errors\">Error against speed</a> <a href=\"#rows\">Your rows</a></nav>\n<p>Of your "
+            "%d row%s, %d passed, <span%s>%d failed</span> and %d could not run. Figures marked "
+            "“recorded” come with the course, and were not measured by you.",
             PAGE_START, own.count, own.count == 1 ? "" : "s", passed, failed ? " class=\"fail\"" : "", failed,
             own.count - passed - failed);
     if (emulated)

@@ -190,7 +190,7 @@ static bool read_row(results_parser *p)
             return false;
     }
     make_lower_case(row.status);
-    if (!row_passed(&row) && strcmp(row.status, "fail") != 0 && strcmp(row.status, "skip") != 0)
+    if (!row_passed(&row) && !row_failed(&row) && strcmp(row.status, "skip") != 0)
         return fail_with(&p->why, "status is \"%s\", not pass, fail or skip.", row.status);
     append_row(p->list, &row);
     return true;

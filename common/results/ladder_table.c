@@ -28,7 +28,7 @@ __attribute__((nonnull)) static const result_row *figures_of(const ladder *table
 
 text_style status_style(const result_row *row)
 {
-    return row_passed(row) ? GOOD : strcmp(row->status, "fail") == 0 ? BAD : WARNING;
+    return row_passed(row) ? GOOD : row_failed(row) ? BAD : WARNING;
 }
 
 /// The shape that a row stands for: that of its figures, if it has any.

@@ -111,6 +111,11 @@ bool row_passed(const result_row *row)
     return strcmp(row->status, "pass") == 0;
 }
 
+bool row_failed(const result_row *row)
+{
+    return strcmp(row->status, "fail") == 0;
+}
+
 bool row_is_emulated(const result_row *row)
 {
     return strcmp(row->device, EMULATOR_DEVICE) == 0;

@@ -43,6 +43,7 @@ result_row row_from_trial(const trial_request *request, const trial_result *resu
 void append_row(result_list *list, const result_row *row);
 
 bool row_passed(const result_row *row);
+bool row_failed(const result_row *row);
 bool row_is_emulated(const result_row *row);
 gemm_shape row_shape(const result_row *row);
 bool same_shape(gemm_shape a, gemm_shape b);
