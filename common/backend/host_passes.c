@@ -1,6 +1,9 @@
 // Where a product has a thin side, a pass over its largest matrix takes as long as multiplying. So the passes
 // of a check have a shortcut for plain fp32, in loops that a compiler can simplify. Each shortcut starts at
 // element i, and returns how many elements it took: 0 leaves the next one to visit().
+//
+// Those marked `flatten` call the general code. With all of that inlined, the compiler drops what is for
+// other types, and works out once what is the same along a row.
 #include "backend/host_passes.h"
 
 enum {
@@ -13,7 +16,7 @@ static bool is_dense_fp32(matrix x)
     return x.type == TYPE_F32 && x.ld == run_length(x);
 }
 
-static int generate_run(const generate_pass *p, int64_t i, int most)
+__attribute__((flatten)) static int generate_run(const generate_pass *p, int64_t i, int most)
 {
     if (!is_dense_fp32(p->to) || p->to.layout != ROW_MAJOR)
         return 0;
@@ -87,8 +90,6 @@ static int inspect_run(const buffer *b, int64_t i, int most, tally *found)
     return count;
 }
 
-/// This is the general code. With all of it inlined, the compiler drops what is for other types, and works
-/// out once what is the same along a row.
 __attribute__((flatten)) static int compare_run(const compare_pass *p, int64_t i, int most, tally *found)
 {
     if (p->p.c.type != TYPE_F32)
