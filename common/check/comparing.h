@@ -18,13 +18,8 @@ enum {
 /// Sums of squares, and the checksum.
 enum { SUM_KERNEL_ERROR, SUM_FORMAT_ERROR, SUM_WHOLE_ERROR, SUM_STORED, SUM_ORIGINAL, SUM_CHECKSUM };
 enum { MAX_ERROR, MAX_PRODUCT, MAX_EDGE_TILE };
-enum {
-    COUNT_WRONG,
-    COUNT_OVERFLOWED,
-    COUNT_UNTOUCHED,
-    COUNT_NOT_FINITE,
-    COUNT_ZERO
-};  ///< the last three are wrong too
+/// The last three are counted as wrong too.
+enum { COUNT_WRONG, COUNT_OVERFLOWED, COUNT_UNTOUCHED, COUNT_NOT_FINITE, COUNT_ZERO };
 enum { MASK_WRONG, MASK_RIGHT };
 
 /// A * B and |A| * |B| for one panel of C, dense and row-major.
@@ -155,11 +150,10 @@ HOST_DEVICE void note_errors(const compare_pass *pass, int64_t i, const element 
         keep_largest(&found->max[MAX_ERROR], fabs(value - original) / size);
 }
 
-HOST_DEVICE void compare_element(const compare_pass *pass, int64_t i, tally *found)
+/// Element number i of the panel, which lies `at` that place in C.
+HOST_DEVICE void compare_at(const compare_pass *pass, int64_t i, position at, tally *found)
 {
     const gemm_problem *p = &pass->p;
-    const position at = {pass->corner.row + (int)i / pass->panel_cols,
-                         pass->corner.col + (int)i % pass->panel_cols};
     const bool integer = p->c.type == TYPE_I32 || p->c.type == TYPE_I8;
 
     element e;
@@ -180,4 +174,9 @@ HOST_DEVICE void compare_element(const compare_pass *pass, int64_t i, tally *fou
                 integer ? line_factor(&p->a_scales, at.row) * line_factor(&p->b_scales, at.col) : 1, found);
     keep_largest(&found->max[MAX_PRODUCT], fabs(e.product));
     found->sum[SUM_CHECKSUM] += e.value;
+}
+
+HOST_DEVICE void compare_element(const compare_pass *pass, int64_t i, tally *found)
+{
+    compare_at(pass, i, position_in_panel(pass->corner, pass->panel_cols, i), found);
 }

@@ -2,6 +2,7 @@
 
 #include "backend/steps.h"
 #include "cli/machine.h"
+#include "data/inputs.h"
 #include "files/grow.h"
 #include "files/whole_file.h"
 #include "formats/types.h"
@@ -126,7 +127,8 @@ static void plan_point(const options *given, bool headlines, sweep_point point, 
              kernel++) {
             if (!is_selected(given, point, kernel) || (only && kernel != only))
                 continue;
-            const trial_request request = make_request(given, plan, point, step, kernel);
+            trial_request request = make_request(given, plan, point, step, kernel);
+            request.no_baseline_error = headlines && !given->csv;  // the ladder has no column for it
             if (is_too_slow(given, step, kernel, request.shape)) {
                 complain(STATUS_RIGHT, "%s is left out: it is slow at this size. Name it to run it.",
                          step->name);
@@ -185,7 +187,7 @@ static bool check_integers(const options *given, const trial_plan *plan, message
                                                      : NULL;
     for (int i = 0; rounded && i < plan->count; i++) {
         const gemm_kernel *kernel = plan->trials[i].request.kernel;
-        if (kernel->type == TYPE_I32 || kernel->type == TYPE_I8)
+        if (is_integer_type(kernel->type))
             return fail_with(why,
                              "%s holds integers beyond int32, which %s cannot multiply exactly. "
                              "Choose a float --type.",

@@ -111,6 +111,11 @@ bool row_passed(const result_row *row)
     return strcmp(row->status, "pass") == 0;
 }
 
+bool row_failed(const result_row *row)
+{
+    return strcmp(row->status, "fail") == 0;
+}
+
 bool row_is_emulated(const result_row *row)
 {
     return strcmp(row->device, EMULATOR_DEVICE) == 0;
@@ -119,4 +124,9 @@ bool row_is_emulated(const result_row *row)
 gemm_shape row_shape(const result_row *row)
 {
     return (gemm_shape){row->m, row->n, row->k};
+}
+
+bool same_shape(gemm_shape a, gemm_shape b)
+{
+    return a.m == b.m && a.n == b.n && a.k == b.k;
 }
