@@ -23,7 +23,9 @@ __device__ __forceinline__ uint32_t shared_address(const void *pointer)
 
 // "90a" is Hopper and nothing later.
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
+constexpr bool HOPPER_CODE = true;
 #define PTX_SM90A(...) asm volatile(__VA_ARGS__)
 #else
+constexpr bool HOPPER_CODE = false;
 #define PTX_SM90A(...) __trap()
 #endif

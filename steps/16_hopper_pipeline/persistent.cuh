@@ -10,8 +10,7 @@ constexpr int PRODUCER_REGISTERS = 40, CONSUMER_REGISTERS = 232;
 /// `Method` is how the consumers multiply. It names a `tile` and a number of `HELD` boxes, and
 /// `consume(method, me, job, outbox)` does one job.
 template <typename Method>
-static __global__ void __launch_bounds__(Method::tile::THREADS, 1)
-    persistent(const __grid_constant__ hopper_plan plan, const __grid_constant__ Method method)
+__device__ __forceinline__ void take_roles(const hopper_plan &plan, const Method &method)
 {
     using Tile = typename Method::tile;
     constexpr bool SHORT_OF_REGISTERS = Tile::THREADS > 2 * WARPGROUP_SIZE;
@@ -50,6 +49,17 @@ static __global__ void __launch_bounds__(Method::tile::THREADS, 1)
             consume(method, me, next_job(me), out);
         close_outbox(out);
     }
+}
+
+/// Only Hopper launches it, so a build for another card need not spend time on it.
+template <typename Method>
+static __global__ void __launch_bounds__(Method::tile::THREADS, 1)
+    persistent(const __grid_constant__ hopper_plan plan, const __grid_constant__ Method method)
+{
+    if constexpr (HOPPER_CODE)
+        take_roles(plan, method);
+    else
+        __trap();
 }
 
 template <typename Method>

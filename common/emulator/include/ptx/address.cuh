@@ -9,6 +9,8 @@
 #include <cuda_runtime.h>
 #include <stdint.h>
 
+constexpr bool HOPPER_CODE = true;
+
 inline uint32_t shared_address(const void *pointer)
 {
     return emu_shared_address(pointer);
