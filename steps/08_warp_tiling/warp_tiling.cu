@@ -31,12 +31,13 @@ using medium = word_stage<128, 128, 8, 8, 16, 4, ALONG_K, ALONG_LINES>;
 using small = word_stage<64, 128, 16, 8, 8, 3, ALONG_K, ALONG_LINES>;
 using tiny = word_stage<32, 64, 16, 4, 4, 4, ALONG_K, ALONG_LINES>;
 
-/// The rates are from the sweep in the lesson.
+/// The rates are from the sweep in the lesson. The medium tile is marked down, as it is much slower than that
+/// in a small, odd number of waves.
 static const tile_option TILES[] = {
     {large::BLOCK_M, large::BLOCK_N, 405, launch_slices<large, 1>},
-    {medium::BLOCK_M, medium::BLOCK_N, 385, launch_slices<medium, 2>},
-    {small::BLOCK_M, small::BLOCK_N, 380, launch_slices<small, 3>},
-    {tiny::BLOCK_M, tiny::BLOCK_N, 300, launch_slices<tiny, 4>},
+    {medium::BLOCK_M, medium::BLOCK_N, 370, launch_slices<medium, 2>},
+    {small::BLOCK_M, small::BLOCK_N, 385, launch_slices<small, 3>},
+    {tiny::BLOCK_M, tiny::BLOCK_N, 310, launch_slices<tiny, 4>},
 };
 
 static const tile_menu MENU = {TILES, sizeof TILES / sizeof TILES[0]};
