@@ -96,8 +96,8 @@ static __device__ __forceinline__ void sum_blocks(const bfp_operands &in, consum
 }
 
 /// Here the tensor cores wait for add_block(), so it sorts the scales only if the data calls for that.
-static __device__ __forceinline__ void consume(const bfp_method &method, consumer<bfp_method::tile> &me,
-                                               const job &now, outbox<0> &)
+[[maybe_unused]] static __device__ __forceinline__ void
+consume(const bfp_method &method, consumer<bfp_method::tile> &me, const job &now, outbox<0> &)
 {
     if (from_lane_0(__ldg(method.in.any_huge)))
         sum_blocks<true>(method.in, me, now);
