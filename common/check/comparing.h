@@ -154,7 +154,7 @@ HOST_DEVICE void note_errors(const compare_pass *pass, int64_t i, const element 
 HOST_DEVICE void compare_at(const compare_pass *pass, int64_t i, position at, tally *found)
 {
     const gemm_problem *p = &pass->p;
-    const bool integer = p->c.type == TYPE_I32 || p->c.type == TYPE_I8;
+    const bool integer = is_integer_type(p->c.type);
 
     element e;
     e.value = load_element(p->c, at.row, at.col);

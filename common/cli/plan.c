@@ -2,9 +2,9 @@
 
 #include "backend/steps.h"
 #include "cli/machine.h"
-#include "data/inputs.h"
 #include "files/grow.h"
 #include "files/whole_file.h"
+#include "formats/element.h"
 #include "formats/types.h"
 
 #include <math.h>

@@ -50,9 +50,3 @@ C_LINKAGE double stored_bytes_per_element(const inputs *in);
 
 /// The type of the operands that a launcher gets.
 C_LINKAGE gemm_type given_type(const gemm_kernel *kernel);
-
-/// Whether the type is i32 or i8, whose products are exact.
-static inline bool is_integer_type(gemm_type type)
-{
-    return type == TYPE_I32 || type == TYPE_I8;
-}

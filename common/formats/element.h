@@ -7,6 +7,12 @@
 #include "formats/integer.h"
 #include "formats/minifloat.h"
 
+/// Whether the type is i32 or i8, whose products are exact.
+CONSTANT_FUNCTION bool is_integer_type(gemm_type type)
+{
+    return type == TYPE_I32 || type == TYPE_I8;
+}
+
 /// Whether gemm_scales::scale applies to the type. i8 goes without it if the data were integers already.
 CONSTANT_FUNCTION bool has_line_scale(gemm_type type)
 {

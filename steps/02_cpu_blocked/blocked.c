@@ -3,16 +3,12 @@
 #include "02_cpu_blocked/micro_kernel.h"
 #include "contract/services.h"
 #include "contract/step.h"
-
-static int smaller(int x, int y)
-{
-    return x < y ? x : y;
-}
+#include "data/position.h"
 
 /// The `rows` x `cols` block of x that starts at (row, col), or as much of it as exists.
 static matrix block_of(matrix x, int row, int col, int rows, int cols)
 {
-    return submatrix(x, row, col, smaller(rows, x.rows - row), smaller(cols, x.cols - col));
+    return submatrix(x, row, col, lesser(rows, x.rows - row), lesser(cols, x.cols - col));
 }
 
 /// A copy of x in `buffer`, with no gap between its rows.
@@ -104,14 +100,14 @@ static void multiply_strip(matrix c, const float *a_panel, const float *b_panels
 /// whenever it is free, so a slow core holds nobody up. No two write the same element of C.
 static void multiply_by_panels(gemm_problem p, bool threads)
 {
-    const size_t line_bytes = (size_t)smaller(p.k, BLOCK_K) * sizeof(float);
+    const size_t line_bytes = (size_t)lesser(p.k, BLOCK_K) * sizeof(float);
     float *a_panels = scratch(line_bytes * TILE_M * (size_t)ceil_div(p.m, TILE_M));
     float *b_panels = scratch(line_bytes * TILE_N * (size_t)ceil_div(p.n, TILE_N));
     (void)threads;
 
 #pragma omp parallel if (threads)
     for (int k0 = 0; k0 < p.k; k0 += BLOCK_K) {
-        const int depth = smaller(BLOCK_K, p.k - k0);
+        const int depth = lesser(BLOCK_K, p.k - k0);
         const float beta = k0 == 0 ? p.beta : 1;  // later blocks add to what the first one left
 #pragma omp for schedule(dynamic) nowait
         for (int col = 0; col < p.n; col += BLOCK_N)

@@ -19,7 +19,7 @@ template <gemm_type TYPE, int M, int N>
 struct tensor_sum {
     using tile = hopper_tile<TYPE, M, N, TYPE == TYPE_E4M3 ? FP8_RUN_TILES : 1>;
     static constexpr gemm_type OUT = output_of(TYPE);
-    static constexpr int BOXES = (N * type_bytes(OUT) + LINE_BYTES - 1) / LINE_BYTES;  ///< in a strip
+    static constexpr int BOXES = ceil_div(N * type_bytes(OUT), LINE_BYTES);  ///< in a strip
     /// The first box leaves at once. fp8 needs the registers itself.
     static constexpr int HELD = TYPE == TYPE_E4M3 ? 0 : BOXES > MOST_HELD ? MOST_HELD : BOXES - 1;
 };

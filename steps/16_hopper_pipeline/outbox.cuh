@@ -119,7 +119,7 @@ __device__ __forceinline__ void post_boxes(outbox<HELD> &out, position at, Sum *
 {
     constexpr int PER_WORD = 4 / type_bytes(OUT);
     constexpr int BOX_COLS = LINE_BYTES / type_bytes(OUT);
-    constexpr int BOXES = COLS < BOX_COLS ? 0 : (COLS + BOX_COLS - 1) / BOX_COLS;
+    constexpr int BOXES = COLS < BOX_COLS ? 0 : ceil_div(COLS, BOX_COLS);
     constexpr int AT_ONCE = BOXES > HELD ? BOXES - HELD : 0;
     apply_alpha<COLS>(out.plan.p.alpha, acc);
 #pragma unroll

@@ -92,6 +92,7 @@ __device__ __forceinline__ job job_at(const hopper_plan &plan, unsigned index, i
     const int slice = (int)(index / (plan.jobs_m * plan.jobs_n));
     index -= slice * plan.jobs_m * plan.jobs_n;
 
+    // Saying that cluster_m is 1 or 2 spares a division.
     const int band_jobs = min(BAND_ROWS / Tile::BLOCK_M / (plan.cluster_m == 2 ? 2 : 1), plan.jobs_m);
     const int band = (int)(index / (band_jobs * plan.jobs_n));
     index -= band * band_jobs * plan.jobs_n;
